@@ -1,0 +1,20 @@
+// Content hashes (XXH3, 128 bits) that identify designs, campaigns and cache entries.
+#ifndef BASE_HASH_H
+#define BASE_HASH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+// Start from {0}. The pieces are chained, so where one ends and the next begins matters.
+typedef struct {
+    uint64_t low, high;
+} lf_hash;
+
+enum { LF_HASH_TEXT_SIZE = 33 };
+
+void lf_hash_bytes(lf_hash *hash, const void *bytes, size_t size);
+void lf_hash_string(lf_hash *hash, const char *text);
+void lf_hash_number(lf_hash *hash, uint64_t number);
+void lf_hash_text(lf_hash hash, char text[LF_HASH_TEXT_SIZE]);
+
+#endif

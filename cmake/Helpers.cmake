@@ -1,7 +1,8 @@
 # lineflip_library(NAME LIBRARY...): a private static library of the folder's C files.
 function(lineflip_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.c)
-  add_library(${name} STATIC ${sources})
+  add_library(${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/base/clock.h)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()

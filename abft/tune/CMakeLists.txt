@@ -1,0 +1,1 @@
+lineflip_library(lf_tune lf_characterize)

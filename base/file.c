@@ -1,0 +1,174 @@
+#include "base/file.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail_on(const char *path, const char *action, lf_error *err) {
+    return LF_FAIL(err, "%s: cannot %s: %s", path, action, strerror(errno));
+}
+
+static bool read_stream(FILE *stream, const char *path, size_t limit, char **text, size_t *size,
+                        lf_error *err) {
+    struct stat status;
+    size_t capacity = 0;
+    size_t expected = fstat(fileno(stream), &status) == 0 ? (size_t)status.st_size : 0;
+    do {
+        if (LF_MAX(expected, *size) > limit)
+            break;
+        if (!LF_RESERVE(*text, capacity, LF_MAX(expected, *size) + 4096, err))
+            return false;
+        *size += fread(*text + *size, 1, capacity - *size - 1, stream);
+        (*text)[*size] = '\0';
+        if (ferror(stream))
+            return fail_on(path, "read", err);
+    } while (!feof(stream));
+    if (LF_MAX(expected, *size) > limit)
+        return LF_FAIL(err, "%s: larger than the limit of %zu bytes", path, limit);
+    return true;
+}
+
+char *lf_read_file(const char *path, size_t limit, size_t *size, lf_error *err) {
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) {
+        fail_on(path, "open", err);
+        return NULL;
+    }
+    char *text = NULL;
+    *size = 0;
+    if (!read_stream(stream, path, limit, &text, size, err)) {
+        free(text);
+        text = NULL;
+    }
+    fclose(stream);
+    return text;
+}
+
+// Not mkstemp, whose mode would ignore the user's umask.
+static bool open_temporary(lf_output *output, lf_error *err) {
+    for (unsigned attempt = 0; !output->stream; attempt++) {
+        char *name = lf_sprintf(err, "%s.%ld-%u.part", output->path, (long)getpid(), attempt);
+        if (!name)
+            return false;
+        output->stream = fopen(name, "wbxe");
+        if (output->stream) {
+            output->temporary = name;
+        } else {
+            bool taken = errno == EEXIST;
+            fail_on(output->path, "write", err);
+            free(name);
+            if (!taken)
+                return false;
+        }
+    }
+    return true;
+}
+
+bool lf_output_open(lf_output *output, const char *path, lf_error *err) {
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    bool direct = exists && !S_ISREG(status.st_mode);
+    // Resolved, so that a symbolic link is written through and not replaced.
+    char *resolved = exists && !direct ? realpath(path, NULL) : NULL;
+    *output = (lf_output){.path = resolved ? resolved : lf_strdup(path, err)};
+    bool ok = output->path != NULL;
+    if (ok && direct)
+        ok = (output->stream = fopen(path, "wbe")) != NULL || fail_on(path, "write", err);
+    else if (ok)
+        ok = open_temporary(output, err);
+    if (!ok)
+        lf_output_discard(output);
+    return ok;
+}
+
+bool lf_output_commit(lf_output *output, lf_error *err) {
+    bool ok = fflush(output->stream) == 0 && !ferror(output->stream);
+    ok = fclose(output->stream) == 0 && ok;
+    output->stream = NULL;
+    ok = ok && (!output->temporary || rename(output->temporary, output->path) == 0);
+    if (ok) {
+        free(output->temporary);
+        output->temporary = NULL;
+    } else {
+        fail_on(output->path, "write", err);
+    }
+    lf_output_discard(output);
+    return ok;
+}
+
+void lf_output_discard(lf_output *output) {
+    if (output->stream)
+        fclose(output->stream);
+    if (output->temporary)
+        unlink(output->temporary);
+    free(output->temporary);
+    free(output->path);
+    *output = (lf_output){0};
+}
+
+bool lf_write_file(const char *path, const void *bytes, size_t size, lf_error *err) {
+    lf_output output;
+    if (!lf_output_open(&output, path, err))
+        return false;
+    fwrite(bytes, 1, size, output.stream);
+    return lf_output_commit(&output, err);
+}
+
+bool lf_same_file(const char *first, const char *second) {
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+bool lf_make_directories(const char *path, lf_error *err) {
+    char *partial = lf_sprintf(err, "%s/", path);
+    bool ok = partial != NULL;
+    for (char *slash = partial; ok && (slash = strchr(slash + 1, '/')) != NULL;) {
+        *slash = '\0';
+        ok = mkdir(partial, 0777) == 0 || errno == EEXIST || fail_on(partial, "create", err);
+        *slash = '/';
+    }
+    free(partial);
+    return ok;
+}
+
+char *lf_make_temporary_directory(lf_error *err) {
+    const char *parent = getenv("TMPDIR");
+    char *path = lf_sprintf(err, "%s/lineflip-XXXXXX", parent && *parent ? parent : "/tmp");
+    if (path && !mkdtemp(path)) {
+        fail_on(path, "create", err);
+        free(path);
+        return NULL;
+    }
+    return path;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+bool lf_remove_tree(const char *path, lf_error *err) {
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0 || fail_on(path, "remove", err);
+}
+
+char *lf_installed_path(const char *relative, lf_error *err) {
+    char *program = realpath("/proc/self/exe", NULL);
+    if (!program) {
+        fail_on("/proc/self/exe", "resolve", err);
+        return NULL;
+    }
+    // Drop the program's name, then "bin".
+    for (int level = 0; level < 2; level++) {
+        char *slash = strrchr(program, '/');
+        if (slash)
+            *slash = '\0';
+    }
+    char *path = lf_sprintf(err, "%s/%s", program, relative);
+    free(program);
+    return path;
+}

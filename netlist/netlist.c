@@ -1,0 +1,13 @@
+#include "netlist/netlist.h"
+
+#include <stdlib.h>
+
+void lf_netlist_free(lf_netlist *netlist) {
+    free(netlist->gates);
+    free(netlist->storage);
+    free(netlist->sites);
+    free(netlist->ports);
+    free(netlist->port_bits);
+    free(netlist->strings);
+    *netlist = (lf_netlist){0};
+}

@@ -1,0 +1,1 @@
+lineflip_library(lf_reports lf_tune)

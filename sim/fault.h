@@ -1,0 +1,28 @@
+// Fault models and outcomes.
+#ifndef SIM_FAULT_H
+#define SIM_FAULT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum { LF_FLIP, LF_SEU, LF_STUCK0, LF_STUCK1, LF_FAULT_KIND_COUNT } lf_fault_kind;
+typedef enum { LF_MASKED, LF_STATE, LF_VALUE, LF_HANG, LF_OUTCOME_COUNT } lf_outcome;
+
+extern const char *const lf_fault_names[LF_FAULT_KIND_COUNT];
+extern const char *const lf_outcome_names[LF_OUTCOME_COUNT];
+
+// As a duration: until the run ends. As a last start cycle: every one through L.
+#define LF_FOREVER UINT32_MAX
+
+// An `seu` that lasts several cycles inverts the stored bit as each of them starts.
+typedef struct {
+    uint32_t site; // index into the netlist's sites; LF_NONE for no fault
+    lf_fault_kind kind;
+    uint32_t cycle, duration;
+} lf_fault;
+
+static inline bool lf_fault_covers(const lf_fault *fault, uint32_t cycle) {
+    return cycle >= fault->cycle && cycle - fault->cycle < fault->duration;
+}
+
+#endif

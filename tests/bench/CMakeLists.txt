@@ -1,0 +1,5 @@
+file(GLOB topics CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(topic ${topics})
+  get_filename_component(folder ${topic} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,6 +1,7 @@
 #include "base/random.h"
 
 #include <Random123/philox.h>
+#include <math.h>
 #include <string.h>
 
 lf_random lf_random_stream(uint64_t seed, uint64_t purpose, uint64_t index) {
@@ -30,4 +31,29 @@ uint64_t lf_random_below(lf_random *random, uint64_t bound) {
 
 double lf_random_unit(lf_random *random) {
     return (double)(lf_random_bits(random) >> 11) * 0x1p-53;
+}
+
+// log(m) = 2 atanh((m - 1) / (m + 1)); with m in [0.7, 1.4), twelve terms reach 2^-53.
+static double portable_log(double x) {
+    int exponent = 0;
+    double m = frexp(x, &exponent);
+    if (m < M_SQRT1_2) {
+        m *= 2;
+        exponent--;
+    }
+    double z = (m - 1) / (m + 1), sum = 0;
+    for (int odd = 23; odd > 0; odd -= 2)
+        sum = sum * (z * z) + 1.0 / odd;
+    return 2 * z * sum + exponent * M_LN2;
+}
+
+double lf_random_normal(lf_random *random) {
+    // Marsaglia's polar method.
+    for (;;) {
+        double x = (double)(int64_t)lf_random_bits(random) * 0x1p-63;
+        double y = (double)(int64_t)lf_random_bits(random) * 0x1p-63;
+        double square = x * x + y * y;
+        if (square > 0 && square < 1)
+            return x * sqrt(-2 * portable_log(square) / square);
+    }
 }

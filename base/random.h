@@ -22,4 +22,7 @@ uint64_t lf_random_below(lf_random *random, uint64_t bound);
 // Uniform in [0, 1), in steps of 2^-53.
 double lf_random_unit(lf_random *random);
 
+// Standard normal. It uses only correctly rounded operations, so no libm can change it.
+double lf_random_normal(lf_random *random);
+
 #endif

@@ -18,6 +18,7 @@ extern const char *const lf_inputs_names[LF_INPUTS_COUNT];
 
 // Fills `operands` with sets first .. first + count - 1. A set depends on the seed, its index, the
 // kind and the format alone, and never changes between releases. `bitsN` always gets raw bits.
+// One exception: `sqrt` gets the magnitude of a signed, normal or log-uniform `a`.
 void lf_operands_draw(const lf_operation *operation, lf_inputs inputs, uint64_t seed,
                       uint64_t first, size_t count, uint64_t *operands);
 

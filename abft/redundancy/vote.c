@@ -1,0 +1,150 @@
+// Cuts a vote into chunks, shares them among threads, and hardens each.
+#include "vote.h"
+#include "status.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BYTES_PER_THREAD = 1 << 20, MAX_REVOTES = 8, CACHE_LINE = 64 };
+
+typedef struct {
+    lfr_ballot ballot;
+    lfr_chunk_voter *vote_chunk;
+    bool hardened;
+    size_t chunk, size;
+    uint8_t *out;
+} election;
+
+static lfr_chunk_voter *best_chunk_voter(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2"))
+        return lfr_vote_chunk_avx2;
+#endif
+    return lfr_vote_chunk_portable;
+}
+
+static bool tallies_equal(const lfr_chunk_tally *a, const lfr_chunk_tally *b) {
+    if (!a->disputed || !b->disputed)
+        return a->disputed == b->disputed;
+    return a->undecided == b->undecided && memcmp(a->faults, b->faults, sizeof a->faults) == 0;
+}
+
+// Votes again into `scratch` and compares that with what was delivered.
+static bool confirm(const election *e, size_t offset, size_t size, uint8_t *scratch,
+                    const lfr_chunk_tally *first) {
+    lfr_chunk_tally second;
+    // The compiler must now assume that the replicas and the output have changed, so it can reuse
+    // nothing of the first vote.
+    __asm__ volatile("" : : "r"(e) : "memory");
+    e->vote_chunk(&e->ballot, offset, size, scratch, &second);
+    return memcmp(e->out + offset, scratch, size) == 0 && tallies_equal(first, &second);
+}
+
+// `scratch` is NULL for a single vote.
+static void vote_on_chunk(const election *e, size_t offset, uint8_t *scratch, lfr_tally *total) {
+    size_t size = e->size - offset < e->chunk ? e->size - offset : e->chunk;
+    lfr_chunk_tally tally;
+    for (unsigned revotes = 0;; revotes++, total->revotes++) {
+        e->vote_chunk(&e->ballot, offset, size, e->out + offset, &tally);
+        if (!scratch || confirm(e, offset, size, scratch, &tally))
+            break;
+        if (revotes == MAX_REVOTES) {
+            total->undecided += e->ballot.element_size ? size / e->ballot.element_size : size;
+            return;
+        }
+    }
+    if (!tally.disputed)
+        return;
+    total->undecided += tally.undecided;
+    for (unsigned r = 0; r < e->ballot.count; r++)
+        total->faults[r] += tally.faults[r];
+}
+
+static bool vote_on_share(const election *e, size_t share, size_t shares, lfr_tally *total) {
+    _Alignas(CACHE_LINE) uint8_t small[LFR_CHUNK];
+    uint8_t *large = NULL, *scratch = e->hardened ? small : NULL;
+    if (e->hardened && e->chunk > sizeof small && !(scratch = large = malloc(e->chunk)))
+        return false;
+    size_t chunks = (e->size + e->chunk - 1) / e->chunk, end = chunks * (share + 1) / shares;
+    for (size_t c = chunks * share / shares; c < end; c++)
+        vote_on_chunk(e, c * e->chunk, scratch, total);
+    free(large);
+    return true;
+}
+
+static bool vote_in_parallel(const election *e, int threads, lfr_tally *total) {
+    bool ok = true;
+#pragma omp parallel for num_threads(threads) reduction(&& : ok)
+    for (int t = 0; t < threads; t++) {
+        lfr_tally own = {0};
+        ok = vote_on_share(e, (size_t)t, (size_t)threads, &own) && ok;
+#pragma omp critical(lfr_tally)
+        {
+            total->undecided += own.undecided;
+            total->revotes += own.revotes;
+            for (unsigned r = 0; r < e->ballot.count; r++)
+                total->faults[r] += own.faults[r];
+        }
+    }
+    return ok;
+}
+
+static bool overlap(const void *a, const void *b, size_t size) {
+    uintptr_t x = (uintptr_t)a, y = (uintptr_t)b;
+    return (x < y ? y - x : x - y) < size;
+}
+
+static lfr_status check(const election *e) {
+    const lfr_ballot *b = &e->ballot;
+    if (!b->replicas || b->count < 1 || b->count > LFR_MAX_REPLICAS)
+        return LFR_FAIL(LFR_INVALID, "a vote takes 1 to %d replicas", LFR_MAX_REPLICAS);
+    if (b->element_size && e->size % b->element_size)
+        return LFR_FAIL(LFR_INVALID, "%zu bytes are not whole elements of %zu", e->size,
+                        b->element_size);
+    for (unsigned r = 0; r < b->count && e->size; r++) {
+        if (!b->replicas[r] || !e->out)
+            return LFR_FAIL(LFR_INVALID, "replica %u or the output is NULL", r);
+        if (overlap(b->replicas[r], e->out, e->size))
+            return LFR_FAIL(LFR_INVALID, "replica %u overlaps the output", r);
+        // One buffer passed twice would always win.
+        for (unsigned other = 0; other < r; other++)
+            if (overlap(b->replicas[other], b->replicas[r], e->size))
+                return LFR_FAIL(LFR_INVALID, "replicas %u and %u overlap", other, r);
+    }
+    return LFR_OK;
+}
+
+static lfr_status hold(const election *e, unsigned wanted_threads, lfr_tally *total) {
+    size_t threads = wanted_threads ? wanted_threads : (size_t)omp_get_max_threads();
+    if (threads > e->size / BYTES_PER_THREAD)
+        threads = e->size / BYTES_PER_THREAD;
+    if (!(threads > 1 ? vote_in_parallel(e, (int)threads, total) : vote_on_share(e, 0, 1, total)))
+        return LFR_FAIL(LFR_NO_RESOURCES, "out of memory");
+    if (total->undecided)
+        return LFR_FAIL(LFR_NO_MAJORITY, "no majority in %llu of the %s",
+                        (unsigned long long)total->undecided,
+                        e->ballot.element_size ? "elements" : "bytes");
+    return LFR_OK;
+}
+
+lfr_status lfr_vote(const lfr_voter *voter, const void *const replicas[], unsigned count,
+                    size_t size, void *out, lfr_tally *tally) {
+    lfr_voter options = voter ? *voter : (lfr_voter){0};
+    size_t step = options.element_size ? options.element_size : 1;
+    election e = {
+        .ballot = {replicas, count, options.element_size},
+        .vote_chunk = best_chunk_voter(),
+        .hardened = options.hardened,
+        .chunk = step > LFR_CHUNK ? step : LFR_CHUNK - LFR_CHUNK % step,
+        .size = size,
+        .out = out,
+    };
+    lfr_tally total = {0};
+    lfr_status status = check(&e);
+    if (status == LFR_OK && size)
+        status = hold(&e, options.threads, &total);
+    if (tally)
+        *tally = total;
+    return status;
+}

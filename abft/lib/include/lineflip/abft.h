@@ -1,0 +1,127 @@
+/* libabft: matrix products, sums and LU factorizations that check and repair themselves.
+ *
+ * All state is in a handle. One thread at a time may use a handle; any number of handles may be in
+ * use at once. No function prints, exits or calls xerbla. */
+#ifndef LINEFLIP_ABFT_H
+#define LINEFLIP_ABFT_H
+
+#include <stddef.h>
+
+#define ABFT_VERSION_MAJOR 1
+#define ABFT_VERSION_MINOR 0
+
+#define ABFT_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct abft_handle abft_handle;
+
+/* The values of CBLAS, so CblasRowMajor, CblasNoTrans and so on may be passed as well. */
+enum { ABFT_ROW_MAJOR = 101, ABFT_COL_MAJOR = 102 };
+enum { ABFT_NO_TRANS = 111, ABFT_TRANS = 112, ABFT_CONJ_TRANS = 113 };
+
+/* Negative: do not use the result. abft_message says why. */
+typedef enum {
+    ABFT_CLEAN = 0,      /* no error; a product is bit for bit what the BLAS returned */
+    ABFT_CORRECTED = 1,  /* errors were found and are gone */
+    ABFT_UNCHECKED = 2,  /* Inf or NaN in the inputs, or overflow, kept some checks from running */
+    ABFT_FAILED = -1,    /* an error that recomputing does not remove */
+    ABFT_INVALID = -2,   /* a bad argument or profile; nothing was changed */
+    ABFT_NO_MEMORY = -3, /* the output may have been written, but is not verified */
+    ABFT_DEVICE_ERROR = -4 /* CUDA or cuBLAS reported an error */
+} abft_status;
+
+typedef enum {
+    ABFT_THRESHOLD_ADAPTIVE = 0, /* per row and column, from the data; the default */
+    ABFT_THRESHOLD_RIGOROUS = 1, /* the worst case of rounding: no false alarms */
+    ABFT_THRESHOLD_CONSTANT = 2
+} abft_threshold;
+
+/* What the last call did. The library owns it, and later versions may add fields at the end. */
+typedef struct {
+    size_t checks;     /* row and column checks */
+    size_t alarms;     /* checks that fired and were confirmed, or exceeded the rigorous bound */
+    size_t suspected;  /* checks that fired on what proved to be rounding */
+    size_t unchecked;  /* checks that could not run */
+    size_t repaired;   /* elements replaced one by one */
+    size_t checksums;  /* errors in the checksums themselves */
+    size_t recomputed; /* elements computed again, reruns included */
+    size_t reruns;     /* times that a whole product, or a panel of LU, was computed again */
+} abft_report;
+
+/* The arguments of cblas_dgemm and cblas_sgemm, after the pointer given to abft_set_backend. */
+typedef void abft_dgemm_fn(void *context, int layout, int trans_a, int trans_b, int m, int n, int k,
+                           double alpha, const double *a, int lda, const double *b, int ldb,
+                           double beta, double *c, int ldc);
+typedef void abft_sgemm_fn(void *context, int layout, int trans_a, int trans_b, int m, int n, int k,
+                           float alpha, const float *a, int lda, const float *b, int ldb,
+                           float beta, float *c, int ldc);
+
+/* NULL if memory is short. */
+ABFT_API abft_handle *abft_create(void);
+ABFT_API void abft_destroy(abft_handle *handle);
+
+ABFT_API const char *abft_status_name(abft_status status);
+/* Both describe the last call on the handle, and stay valid until the next. */
+ABFT_API const char *abft_message(const abft_handle *handle);
+ABFT_API const abft_report *abft_last_report(const abft_handle *handle);
+
+/* Settings return ABFT_CLEAN or ABFT_INVALID. */
+
+/* `value` is the constant, or a factor on the other two kinds (1 leaves them as they are). */
+ABFT_API abft_status abft_set_threshold(abft_handle *handle, abft_threshold kind, double value);
+/* An absolute error that the application accepts; it is added to every threshold. */
+ABFT_API abft_status abft_set_tolerance(abft_handle *handle, double tolerance);
+/* How many elements one checksum covers; 0 for a whole row or column. */
+ABFT_API abft_status abft_set_partition(abft_handle *handle, size_t partition);
+/* Threads for the checksums of large products; the default is 1. The BLAS has its own setting. */
+ABFT_API abft_status abft_set_threads(abft_handle *handle, int threads);
+/* Computes with these functions; NULL stands for the CBLAS that the library is linked to. */
+ABFT_API abft_status abft_set_backend(abft_handle *handle, abft_dgemm_fn *dgemm,
+                                      abft_sgemm_fn *sgemm, void *context);
+/* Takes threshold, tolerance and partition from a file, as `lineflip tune` writes one. */
+ABFT_API abft_status abft_load_profile(abft_handle *handle, const char *path);
+
+/* C = alpha op(A) op(B) + beta C, as in CBLAS. */
+ABFT_API abft_status abft_dgemm(abft_handle *handle, int layout, int trans_a, int trans_b, int m,
+                                int n, int k, double alpha, const double *a, int lda,
+                                const double *b, int ldb, double beta, double *c, int ldc);
+ABFT_API abft_status abft_sgemm(abft_handle *handle, int layout, int trans_a, int trans_b, int m,
+                                int n, int k, float alpha, const float *a, int lda, const float *b,
+                                int ldb, float beta, float *c, int ldc);
+
+/* C = alpha A + beta B, all m by n. C may be A or B. A matrix whose factor is 0 is not read. */
+ABFT_API abft_status abft_dadd(abft_handle *handle, int layout, int m, int n, double alpha,
+                               const double *a, int lda, double beta, const double *b, int ldb,
+                               double *c, int ldc);
+ABFT_API abft_status abft_sadd(abft_handle *handle, int layout, int m, int n, float alpha,
+                               const float *a, int lda, float beta, const float *b, int ldb,
+                               float *c, int ldc);
+
+/* A = P L U in place, as LAPACK's getrf: `pivots` gets min(m, n) row numbers, counted from 1.
+ * `singular`, unless NULL, gets the number of the first pivot that is exactly zero, or 0. */
+ABFT_API abft_status abft_dgetrf(abft_handle *handle, int layout, int m, int n, double *a, int lda,
+                                 int *pivots, int *singular);
+ABFT_API abft_status abft_sgetrf(abft_handle *handle, int layout, int m, int n, float *a, int lda,
+                                 int *pivots, int *singular);
+
+/* Matrices at rest. Encoding fills `checksums`, which has `size` bytes, at least
+ * abft_checksum_size. Checking, with the same shape, layout and partition, finds any changed bit,
+ * and restores the matrix and the checksums exactly where it can. */
+ABFT_API size_t abft_checksum_size(const abft_handle *handle, int m, int n);
+ABFT_API abft_status abft_dencode(abft_handle *handle, int layout, int m, int n, const double *a,
+                                  int lda, void *checksums, size_t size);
+ABFT_API abft_status abft_sencode(abft_handle *handle, int layout, int m, int n, const float *a,
+                                  int lda, void *checksums, size_t size);
+ABFT_API abft_status abft_dcheck(abft_handle *handle, int layout, int m, int n, double *a, int lda,
+                                 void *checksums, size_t size);
+ABFT_API abft_status abft_scheck(abft_handle *handle, int layout, int m, int n, float *a, int lda,
+                                 void *checksums, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -9,7 +9,7 @@ typedef struct {
     double *values; // row after row; release with free()
 } lf_matrix;
 
-// Reads Matrix Market, .npy or CSV. Each value is rounded once, to `format`.
+// Reads Matrix Market, .npy or CSV. Each value is rounded once, to `format`, and must be finite.
 bool lf_matrix_read(const char *path, lf_format format, lf_matrix *matrix, lf_error *err);
 
 #endif

@@ -1,1 +1,1 @@
-lineflip_library(lf_characterize lf_sim SQLite::SQLite3)
+lineflip_library(lf_characterize lf_sim SQLite::SQLite3 PkgConfig::MPFR)

@@ -9,4 +9,7 @@
 bool lf_reference_run(const lf_unit_options *options, const lf_runs *runs, lf_error *err);
 bool lf_reference_sweep(const lf_unit_options *options, const lf_sweep *sweep, lf_error *err);
 
+// Fails as every engine does when the fault-free run of this operand set hangs.
+bool lf_fail_never_done(const lf_operation *operation, const uint64_t *operands, lf_error *err);
+
 #endif

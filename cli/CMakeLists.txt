@@ -9,3 +9,19 @@ add_executable(lineflip ${sources})
 target_include_directories(lineflip PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(lineflip PRIVATE lf_reports PkgConfig::JANSSON)
 install(TARGETS lineflip RUNTIME DESTINATION bin)
+
+# The program writes its own manual page and completion, so that they cannot drift from it.
+lineflip_embed(lineflip cli_completion_script completion.bash)
+lineflip_embed(lineflip cli_manual_opening manual_opening.roff)
+lineflip_embed(lineflip cli_manual_closing manual_closing.roff)
+set(manual ${PROJECT_BINARY_DIR}/share/man/man1)
+set(completion ${PROJECT_BINARY_DIR}/share/bash-completion/completions)
+file(MAKE_DIRECTORY ${manual} ${completion})
+add_custom_command(
+  TARGET lineflip POST_BUILD
+  COMMAND lineflip help --man > ${manual}/lineflip.1
+  COMMAND lineflip help --bash > ${completion}/lineflip
+  BYPRODUCTS ${manual}/lineflip.1 ${completion}/lineflip
+  VERBATIM)
+install(FILES ${manual}/lineflip.1 DESTINATION share/man/man1)
+install(FILES ${completion}/lineflip DESTINATION share/bash-completion/completions)

@@ -1,6 +1,6 @@
 // Finds the command and runs it.
 #include "base/memory.h"
-#include "cli/cli.h"
+#include "cli/help.h"
 
 #include <errno.h>
 #include <string.h>
@@ -15,23 +15,49 @@ const cli_command *const cli_commands[] = {
     NULL};
 const size_t cli_command_count = LF_COUNT_OF(cli_commands) - 1;
 
-static void print_commands(FILE *stream) {
-    fputs("Usage: lineflip COMMAND [OPTION...]\n\nCommands:\n", stream);
-    for (const cli_command *const *command = cli_commands; *command; command++)
-        fprintf(stream, "  %-14s%s\n", (*command)->name, (*command)->summary);
+static bool is(const char *word, const char *name) {
+    return strcmp(word, name) == 0;
+}
+
+static int run_command(int argc, char **argv) {
+    for (const cli_command *const *command = cli_commands; *command; command++) {
+        if (is(argv[0], (*command)->name)) {
+            static char title[64];
+            snprintf(title, sizeof title, "lineflip %s", (*command)->name);
+            argv[0] = title;
+            return (*command)->run(argc, argv);
+        }
+    }
+    cli_print_unknown_command(argv[0]);
+    return CLI_USAGE;
+}
+
+static int run_help(char *topic) {
+    static char help_option[] = "--help";
+    if (!topic || is(topic, "help") || is(topic, help_option))
+        cli_print_overview(stdout);
+    else if (is(topic, "--man"))
+        cli_print_manual();
+    else if (is(topic, "--bash"))
+        cli_print_completion();
+    else
+        return run_command(2, (char *[]){topic, help_option, NULL});
+    return CLI_DONE;
 }
 
 static int dispatch(int argc, char **argv) {
-    for (const cli_command *const *command = cli_commands; argc > 1 && *command; command++) {
-        if (strcmp(argv[1], (*command)->name) == 0) {
-            static char title[64];
-            snprintf(title, sizeof title, "lineflip %s", (*command)->name);
-            argv[1] = title;
-            return (*command)->run(argc - 1, argv + 1);
-        }
+    if (argc < 2) {
+        cli_print_overview(stderr);
+        return CLI_USAGE;
     }
-    print_commands(stderr);
-    return CLI_USAGE;
+    const char *word = argv[1];
+    if (is(word, "help") || is(word, "--help") || is(word, "-h") || is(word, "-?"))
+        return run_help(argv[2]);
+    if (is(word, "version") || is(word, "--version") || is(word, "-V")) {
+        puts("lineflip " LINEFLIP_VERSION);
+        return CLI_DONE;
+    }
+    return run_command(argc - 1, argv + 1);
 }
 
 int main(int argc, char **argv) {

@@ -182,7 +182,9 @@ uint64_t lf_npy_bits(const lf_npy *npy, size_t row, size_t column) {
 bool lf_npy_number(const lf_npy *npy, size_t row, size_t column, lf_format format, uint64_t *words,
                    lf_error *err) {
     const lf_npy_field *field = lf_npy_column(npy, column);
-    uint64_t bits = lf_npy_bits(npy, row, column), sign = UINT64_C(1) << (8 * field->size - 1);
+    uint64_t bits = lf_npy_bits(npy, row, column), sign = 0x80;
+    for (size_t byte = 1; byte < field->size; byte++)
+        sign <<= 8;
     lf_format stored = field->size == 8   ? LF_BINARY64
                        : field->size == 4 ? LF_BINARY32
                                           : LF_BINARY16;

@@ -17,7 +17,9 @@ static void draw(const char *name, lf_format format, unsigned mask, lf_inputs in
 // Stored campaigns depend on these. If this test fails, mend the code and leave the numbers.
 static void a_seed_never_changes(void **state) {
     (void)state;
-    static const uint64_t pinned[LF_INPUTS_COUNT] = {0x6083b20e29543612, 0xb6696bbdc8ca6081, 0x2dde2b225d54d875, 0x4bf4d95b88c524db, 0x0a3977d92c42f51c, 0xdbe1f5cbd98ad72f};
+    static const uint64_t pinned[LF_INPUTS_COUNT] = {0x6083b20e29543612, 0xb6696bbdc8ca6081,
+                                                     0x2dde2b225d54d875, 0x4bf4d95b88c524db,
+                                                     0x0a3977d92c42f51c, 0xdbe1f5cbd98ad72f};
     const lf_format formats[] = {LF_BINARY64, LF_BINARY32, LF_BINARY16, LF_BFLOAT16, {13, 0}};
     for (lf_inputs inputs = 0; inputs < LF_INPUTS_COUNT; inputs++) {
         lf_hash hash = {0};
@@ -39,7 +41,8 @@ static void a_set_depends_on_its_index_alone(void **state) {
             memset(some, 0xff, sizeof some);
             lf_operands_draw(&operation, inputs, 1, 77, 9, some[0]);
             for (unsigned i = 0; i < 9 * 3; i++)
-                assert_int_equal(some[i / 3][i % 3], mask >> i % 3 & 1 ? sets[77 + i / 3][i % 3] : 0);
+                assert_int_equal(some[i / 3][i % 3],
+                                 mask >> i % 3 & 1 ? sets[77 + i / 3][i % 3] : 0);
         }
     }
 }

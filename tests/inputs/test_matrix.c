@@ -14,7 +14,10 @@ static void expect_matrix(const char *path, lf_format format, const char *wanted
     char text[512] = "";
     for (size_t i = 0; i < matrix.rows * matrix.columns; i++)
         snprintf(text + strlen(text), sizeof text - strlen(text), "%s%.17g",
-                 i == 0 ? "" : i % matrix.columns ? " " : "; ", matrix.values[i]);
+                 i == 0               ? ""
+                 : i % matrix.columns ? " "
+                                      : "; ",
+                 matrix.values[i]);
     assert_string_equal(text, wanted);
     free(matrix.values);
 }
@@ -122,14 +125,20 @@ static void public_matrices(void **state) {
         const char *name;
         size_t nonzeros;
         double moment;
-    } files[] = {{"494_bus", 1666, 2195.60284809876}, {"Ragusa16", 81, 1439},
-                 {"bcspwr03", 476, 30046}, {"full_symmetric", 16, 689.799380779266},
-                 {"lp_e226", 2768, -579679.31128}, {"plsk1919", 9662, 35686.5723779689},
+    } files[] = {{"494_bus", 1666, 2195.60284809876},
+                 {"Ragusa16", 81, 1439},
+                 {"bcspwr03", 476, 30046},
+                 {"full_symmetric", 16, 689.799380779266},
+                 {"lp_e226", 2768, -579679.31128},
+                 {"plsk1919", 9662, 35686.5723779689},
                  {"west0479", 1888, -409946830.436741}};
     const char *data = getenv("LINEFLIP_DATA"), *source = getenv("LINEFLIP_SOURCE_DIR");
     for (size_t i = 0; i < LF_COUNT_OF(files); i++) {
         char path[4096];
-        snprintf(path, sizeof path, "%s%s/matrices/%s.mtx", data ? data : source ? source : ".",
+        snprintf(path, sizeof path, "%s%s/matrices/%s.mtx",
+                 data     ? data
+                 : source ? source
+                          : ".",
                  data ? "" : "/../shared/data", files[i].name);
         if (access(path, R_OK) != 0)
             skip();
@@ -150,8 +159,9 @@ static void public_matrices(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(matrix_market_in_every_form), cmocka_unit_test(bad_matrix_market_files),
-        cmocka_unit_test(tables), cmocka_unit_test(numpy_arrays), cmocka_unit_test(public_matrices)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(matrix_market_in_every_form),
+                                       cmocka_unit_test(bad_matrix_market_files),
+                                       cmocka_unit_test(tables), cmocka_unit_test(numpy_arrays),
+                                       cmocka_unit_test(public_matrices)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,12 +17,23 @@ static void every_spelling(void **state) {
     static const struct {
         const char *text;
         uint16_t bits;
-    } cases[] = {{"1.5", 0x3e00},    {"+.15E1", 0x3e00},    {"15d-1", 0x3e00},
-                 {"0x1.8p0", 0x3e00}, {"0X3E00", 0x3e00},   {"0x00003e00", 0x3e00},
-                 {"-0", 0x8000},     {"\u22121.5", 0xbe00}, {"-Infinity", 0xfc00},
-                 {"NaN", 0x7e00},    {"-nan", 0xfe00},      {"0x7c01", 0x7c01},
-                 {"65519.99", 0x7bff}, {"65520", 0x7c00},   {"1e99999999999999999999", 0x7c00},
-                 {"1e-99999999999999999999", 0}, {"010", 0x4900}};
+    } cases[] = {{"1.5", 0x3e00},
+                 {"+.15E1", 0x3e00},
+                 {"15d-1", 0x3e00},
+                 {"0x1.8p0", 0x3e00},
+                 {"0X3E00", 0x3e00},
+                 {"0x00003e00", 0x3e00},
+                 {"-0", 0x8000},
+                 {"\u22121.5", 0xbe00},
+                 {"-Infinity", 0xfc00},
+                 {"NaN", 0x7e00},
+                 {"-nan", 0xfe00},
+                 {"0x7c01", 0x7c01},
+                 {"65519.99", 0x7bff},
+                 {"65520", 0x7c00},
+                 {"1e99999999999999999999", 0x7c00},
+                 {"1e-99999999999999999999", 0},
+                 {"010", 0x4900}};
     for (size_t i = 0; i < LF_COUNT_OF(cases); i++)
         assert_int_equal(parsed(cases[i].text, LF_BINARY16), cases[i].bits);
 }

@@ -29,19 +29,22 @@ static void files_as_people_save_them(void **state) {
     (void)state;
     static const char *const files[] = {
         "a,b\n1.5,-2.25\n0.125,3\n",
-        "\xef\xbb\xbf" "A , B\r\n1.5, -2.25\r\n\r\n,\r\n0.125, 3",
+        "\xef\xbb\xbf"
+        "A , B\r\n1.5, -2.25\r\n\r\n,\r\n0.125, 3",
         "a,b\r1.5,-2.25\r0.125,3\r\x1a",
         "b\ta\tnote\n-2.25\t1.5\tone, two; 3\n3\t0.125\n",
         "a;b\n1,5;-2,25\n0,125;3\n",
         "a;b\n1,500;-2,250\n0,125;3,000\n",
         "sep=;\na;b;\n1.5;-2.25;\n0.125;3;\n;;\n",
-        "\"a\",\"b\",\"note\"\n\"1,5\",\"-2,25\",\"two\nlines, \"\"quoted\"\"\"\n\"0,125\",\"3\",\n",
+        "\"a\",\"b\",\"note\"\n\"1,5\",\"-2,25\",\"two\nlines, "
+        "\"\"quoted\"\"\"\n\"0,125\",\"3\",\n",
         "Run 7; 2 sets, 5\" wafer\nA\n\n,a,b,c\n0,1.5,-2.25,9\n1,0.125,3,\n",
         "#,a,b\n#1,1.5,-2.25\n# a remark\n#2,0.125,3\n",
         "# a b\n1.500e+00 -2.250e+00\n1.250e-01 3.000e+00\n",
         "\"a\" \"b\"\n\"1\" 1.5 -2.25\n\"2\"  0.125\t3\n",
         "```\n|a|b|\n|0x3e00|-0x1.2p1|\n|a|b|\n|.125|3.|\n```\n",
-        "caf\xe9\na,b\n\xc2\xa0" "1.5,\u22122.25\n0.125,3\n"};
+        "caf\xe9\na,b\n\xc2\xa0"
+        "1.5,\u22122.25\n0.125,3\n"};
     for (size_t i = 0; i < LF_COUNT_OF(files); i++)
         expect_the_two_sets(scratch_text(files[i]), files[i]);
 }

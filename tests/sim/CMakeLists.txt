@@ -1,1 +1,1 @@
-lineflip_tests(lf_sim)
+lineflip_tests(lf_sim lf_test_support)

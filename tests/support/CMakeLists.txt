@@ -1,0 +1,1 @@
+lineflip_library(lf_test_support lf_sim)

@@ -1,0 +1,78 @@
+#include "cli/progress.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const double seconds_between_updates = 0.25;
+
+static volatile sig_atomic_t caught_signal;
+
+static struct {
+    char label[48];
+    double start_time, start_done; // a resumed job does not start from 0
+    double last_time, last_done;
+    bool visible;
+} line;
+
+static void draw(double now, double done) {
+    fprintf(stderr, "\r%s: %.1f %%", line.label, 100 * done);
+    if (done > line.start_done) {
+        double left = (now - line.start_time) * (1 - done) / (done - line.start_done);
+        if (left < 100)
+            fprintf(stderr, ", about %.0f s left", left);
+        else if (left < 6000)
+            fprintf(stderr, ", about %.0f min left", left / 60);
+        else
+            fprintf(stderr, ", about %.1f h left", left / 3600);
+    }
+    fputs("\033[K", stderr);
+    line.visible = true;
+}
+
+bool cli_progress(const char *label, double done) {
+    double now = lf_seconds();
+    if (strncmp(label, line.label, sizeof line.label - 1) != 0 || done < line.last_done - 0.01) {
+        snprintf(line.label, sizeof line.label, "%s", label);
+        line.start_time = line.last_time = now;
+        line.start_done = done;
+    }
+    line.last_done = done;
+    if (now - line.last_time >= seconds_between_updates) {
+        line.last_time = now;
+        if (isatty(STDERR_FILENO))
+            draw(now, done);
+    }
+    return caught_signal == 0;
+}
+
+void cli_progress_clear(void) {
+    if (line.visible)
+        fputs("\r\033[K", stderr);
+    line.visible = false;
+}
+
+static void note_signal(int number) {
+    caught_signal = number;
+}
+
+void cli_catch_signals(void) {
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action = {.sa_handler = note_signal,
+                               .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    for (size_t i = 0; i < LF_COUNT_OF(numbers); i++) {
+        // What nohup ignores stays ignored.
+        struct sigaction before;
+        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+}
+
+void cli_raise_caught_signal(void) {
+    if (caught_signal != 0)
+        raise(caught_signal);
+}

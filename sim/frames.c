@@ -1,0 +1,121 @@
+#include "sim/frames.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+static bool is_uniform(uint32_t slot) {
+    return slot == LF_SLOT_0 || slot == LF_SLOT_1;
+}
+
+// Control lines have many readers and small cones, so they are the cheap ones to make live.
+static float cost_of(const lf_graph *graph, const uint8_t *marks, uint32_t node, uint8_t live) {
+    if (node == 0 || marks[node] & live)
+        return 0;
+    return 1 / (float)lf_lists_size(&graph->readers, node);
+}
+
+static void justify(const lf_graph *graph, const lf_frame *frame, lf_node gate, uint8_t live) {
+    uint8_t *marks = frame->marks;
+    uint32_t select = frame->slots[gate.select];
+    uint32_t low = frame->slots[gate.low], high = frame->slots[gate.high];
+    bool either_way =
+        gate.invert ? is_uniform(low) && is_uniform(high) && low != high : low == high;
+    if (is_uniform(select)) {
+        uint32_t passed = select == LF_SLOT_1 ? gate.high : gate.low;
+        uint32_t blocked = select == LF_SLOT_1 ? gate.low : gate.high;
+        bool spare_select = either_way && cost_of(graph, marks, blocked, live) <
+                                              cost_of(graph, marks, gate.select, live);
+        marks[passed] |= live;
+        marks[spare_select ? blocked : gate.select] |= live;
+        return;
+    }
+    marks[gate.low] |= live;
+    marks[gate.high] |= live;
+    if (!either_way)
+        marks[gate.select] |= live;
+}
+
+static void mark_observed(const lf_graph *graph, lf_frame *frames, uint32_t cycle,
+                          uint32_t last_end) {
+    const lf_program *program = graph->program;
+    uint8_t *marks = frames[cycle].marks;
+    for (uint32_t bit = 0; bit < graph->state_count; bit++) {
+        uint8_t later = cycle < last_end ? frames[cycle + 1].marks[program->first_state + bit] : 0;
+        marks[lf_literal_node(program->next[bit])] |= LF_LIVE_STATE | (later & LF_LIVE_VALUE);
+    }
+    if (cycle >= program->from)
+        marks[lf_literal_node(program->done)] |= LF_LIVE_STATE | LF_LIVE_VALUE | LF_CONE_MOVED;
+    if (frames[cycle].ending == LF_SLOT_0)
+        return;
+    for (uint32_t bit = 0; bit < program->result_bits; bit++)
+        marks[lf_literal_node(program->result[bit])] |=
+            LF_LIVE_STATE | LF_LIVE_VALUE | LF_CONE_MOVED;
+    for (int flag = 0; flag < LF_FLAG_COUNT; flag++)
+        marks[lf_literal_node(program->flags[flag])] |= LF_LIVE_STATE | LF_CONE_MOVED;
+}
+
+static void mark_cones(const lf_graph *graph, const lf_plan *plan, const lf_frame *frame,
+                       const uint32_t *before) {
+    const lf_program *program = graph->program;
+    const uint32_t *slots = frame->slots;
+    uint8_t *marks = frame->marks;
+    for (uint32_t node = program->node_count; node-- > 1;) {
+        lf_node gate = program->nodes[node];
+        uint8_t mark = marks[node];
+        if (mark & LF_CONE_MOVED || slots[node] != before[node])
+            marks[plan->root_of[node]] |= LF_REGION_MOVED;
+        if (mark & LF_LIVE_STATE)
+            justify(graph, frame, gate, LF_LIVE_STATE);
+        if (mark & LF_LIVE_VALUE)
+            justify(graph, frame, gate, LF_LIVE_VALUE);
+        if (mark & LF_CONE_MOVED || slots[gate.select] != before[gate.select] ||
+            slots[gate.low] != before[gate.low] || slots[gate.high] != before[gate.high]) {
+            marks[gate.select] |= LF_CONE_MOVED;
+            marks[gate.low] |= LF_CONE_MOVED;
+            marks[gate.high] |= LF_CONE_MOVED;
+        }
+    }
+}
+
+void lf_frames_mark(const lf_graph *graph, const lf_plan *plan, lf_frame *frames,
+                    uint32_t last_end) {
+    for (uint32_t cycle = last_end + 1; cycle-- > 0;) {
+        memset(frames[cycle].marks, 0, graph->program->node_count);
+        mark_observed(graph, frames, cycle, last_end);
+        mark_cones(graph, plan, &frames[cycle], frames[cycle ? cycle - 1 : 0].slots);
+    }
+}
+
+// A flip that cannot reach the result is decided within its cycle, so it ends as it did a cycle
+// before if it meets the same values in the same lanes.
+static bool repeats_previous(const lf_frame *frames, uint32_t root, uint32_t cycle) {
+    return frames[cycle - 1].ending == LF_SLOT_0 &&
+           !(frames[cycle - 1].marks[root] & LF_LIVE_VALUE) &&
+           !(frames[cycle].marks[root] & (LF_LIVE_VALUE | LF_REGION_MOVED));
+}
+
+uint32_t lf_frames_repeats(const lf_frame *frames, uint32_t root, uint32_t first, uint32_t cycle,
+                           uint32_t last) {
+    if (cycle > first && repeats_previous(frames, root, cycle))
+        return 0;
+    uint32_t next = cycle + 1;
+    while (next <= last && repeats_previous(frames, root, next))
+        next++;
+    return next - cycle;
+}
+
+lf_reach lf_frames_reach(const lf_frame *frames, uint32_t last_end, const lf_plan *plan,
+                         uint32_t position, uint32_t cycle) {
+    lf_reach reach = {0};
+    uint32_t last = cycle + LF_MIN(plan->sweep->duration - 1, last_end - cycle);
+    for (; cycle <= last; cycle++) {
+        for (uint32_t i = plan->literal_start[position]; i < plan->literal_start[position + 1];
+             i++) {
+            uint8_t mark = frames[cycle].marks[lf_literal_node(plan->literals[i])];
+            reach.state = mark & LF_LIVE_STATE ? cycle + 1 : reach.state;
+            reach.value = mark & LF_LIVE_VALUE ? cycle + 1 : reach.value;
+        }
+    }
+    return reach;
+}

@@ -1,0 +1,27 @@
+// A program's edges the other way round: who reads each node, and what it feeds at the cycle's end.
+#ifndef SIM_GRAPH_H
+#define SIM_GRAPH_H
+
+#include "sim/program.h"
+
+// For each node, items[start[node] .. start[node + 1] - 1].
+typedef struct {
+    uint32_t *start, *items;
+} lf_lists;
+
+static inline uint32_t lf_lists_size(const lf_lists *lists, uint32_t node) {
+    return lists->start[node + 1] - lists->start[node];
+}
+
+typedef struct {
+    const lf_program *program;
+    uint32_t state_count;
+    lf_lists readers; // gates, ascending, each once; none for the constant
+    lf_lists stores;  // the stored bits whose next value the node is
+    bool *sampled;    // the node is a result bit, a flag or `done`
+} lf_graph;
+
+bool lf_graph_build(const lf_program *program, lf_graph *graph, lf_error *err);
+void lf_graph_free(lf_graph *graph);
+
+#endif

@@ -1,0 +1,119 @@
+#include "sim/unit.h"
+
+#include "base/memory.h"
+#include "sim/reference.h"
+#include "sim/vector/vector.h"
+
+#include <omp.h>
+
+const char *const lf_engine_names[] = {"auto", "reference", "portable", "avx2", "avx512", "cuda"};
+
+struct lf_unit {
+    lf_unit_options options;
+    lf_program program;
+    lf_graph graph;
+    lf_vector *vector; // NULL on the reference engine
+};
+
+bool lf_engine_check(lf_engine engine, lf_error *err) {
+    if (engine == LF_ENGINE_CUDA)
+        return LF_FAIL(err, "the cuda engine cannot run: this build has no CUDA support");
+    if (engine == LF_ENGINE_AUTO || engine == LF_ENGINE_REFERENCE || lf_vector_supported(engine))
+        return true;
+    return LF_FAIL(err, "the %s engine cannot run: this processor lacks its instructions",
+                   lf_engine_names[engine]);
+}
+
+static lf_engine widest_vectors(void) {
+    lf_engine engine = LF_ENGINE_AVX512;
+    while (!lf_vector_supported(engine))
+        engine--;
+    return engine;
+}
+
+static bool open_engine(lf_unit *unit, lf_error *err) {
+    lf_unit_options *options = &unit->options;
+    if (options->engine == LF_ENGINE_REFERENCE)
+        return true;
+    if (!lf_graph_build(&unit->program, &unit->graph, err))
+        return false;
+    if (options->engine == LF_ENGINE_AUTO)
+        options->engine = widest_vectors();
+    unit->vector = lf_vector_open(options, options->engine, &unit->graph, err);
+    return unit->vector != NULL;
+}
+
+lf_unit *lf_unit_open(const lf_unit_options *options, lf_error *err) {
+    lf_unit *unit = NULL;
+    if (!lf_engine_check(options->engine, err) || !LF_NEW(unit, 1, err))
+        return NULL;
+    unit->options = *options;
+    if (options->threads == 0)
+        unit->options.threads = (unsigned)omp_get_max_threads();
+    // The reference engine needs no program, but must refuse the designs that the others refuse.
+    if (lf_program_build(options->design, options->operation, options->rounding, &unit->program,
+                         err) &&
+        open_engine(unit, err))
+        return unit;
+    lf_unit_close(unit);
+    return NULL;
+}
+
+void lf_unit_close(lf_unit *unit) {
+    if (!unit)
+        return;
+    lf_vector_close(unit->vector);
+    lf_graph_free(&unit->graph);
+    lf_program_free(&unit->program);
+    free(unit);
+}
+
+const lf_unit_options *lf_unit_settings(const lf_unit *unit) {
+    return &unit->options;
+}
+
+size_t lf_unit_batch(const lf_unit *unit) {
+    return unit->vector ? lf_vector_batch(unit->vector) : 1;
+}
+
+static bool check_fault(const lf_netlist *netlist, uint32_t site, lf_fault_kind kind,
+                        uint32_t duration, lf_error *err) {
+    if (site >= netlist->site_count)
+        return LF_FAIL(err, "the design has no site number %u", site);
+    if (kind == LF_SEU && netlist->sites[site].storage == LF_NONE)
+        return LF_FAIL_USAGE(err, "an seu needs a flip-flop or latch, and %s is neither",
+                             lf_netlist_text(netlist, netlist->sites[site].name));
+    return duration > 0 || LF_FAIL_USAGE(err, "a fault lasts at least one cycle");
+}
+
+bool lf_unit_run(lf_unit *unit, const lf_runs *runs, lf_error *err) {
+    for (size_t i = 0; runs->faults && i < runs->count; i++) {
+        const lf_fault *fault = &runs->faults[i];
+        if (fault->site != LF_NONE && !check_fault(&unit->options.design->netlist, fault->site,
+                                                   fault->kind, fault->duration, err))
+            return false;
+    }
+    return unit->vector ? lf_vector_run(unit->vector, runs, err)
+                        : lf_reference_run(&unit->options, runs, err);
+}
+
+static bool check_sites(const lf_netlist *netlist, const lf_sweep *sweep, lf_error *err) {
+    bool *listed = NULL;
+    bool ok = LF_NEW(listed, netlist->site_count, err);
+    for (size_t i = 0; ok && i < sweep->site_count; i++) {
+        uint32_t site = sweep->sites[i];
+        ok = check_fault(netlist, site, sweep->kind, sweep->duration, err) &&
+             (!listed[site] || LF_FAIL(err, "site number %u is listed twice", site));
+        if (ok)
+            listed[site] = true;
+    }
+    free(listed);
+    return ok;
+}
+
+bool lf_unit_sweep(lf_unit *unit, const lf_sweep *sweep, lf_error *err) {
+    if (!check_sites(&unit->options.design->netlist, sweep, err))
+        return false;
+    return unit->vector ? lf_vector_sweep(unit->vector, sweep, err)
+                        : lf_reference_sweep(&unit->options, sweep, err);
+}

@@ -1,0 +1,106 @@
+// Faults that are each followed on their own: long ones over many operand sets, and any over few.
+#ifndef SIM_VECTOR_DIRECT_H
+#define SIM_VECTOR_DIRECT_H
+
+#include "sim/vector/follow.h"
+#include "sim/vector/report.h"
+
+static void force_site(sweep_worker *w, uint32_t position, uint32_t word, uint64_t lanes) {
+    const lf_plan *plan = w->plan;
+    lf_fault_kind kind = plan->sweep->kind;
+    bool stuck = kind == LF_STUCK0 || kind == LF_STUCK1;
+    for (uint32_t i = plan->literal_start[position]; i < plan->literal_start[position + 1]; i++) {
+        bool flip = !stuck || (kind == LF_STUCK1) != (plan->literals[i] & 1);
+        w->forced[w->forced_count++] = (forced_node){lf_literal_node(plan->literals[i]), word,
+                                                     stuck ? lanes : 0, flip ? lanes : 0};
+    }
+}
+
+static bool sweep_site(sweep_worker *w, uint32_t position, uint32_t cycle) {
+    const block_trace *trace = w->trace;
+    lf_reach reach = lf_frames_reach(trace->frames, trace->last_end, w->plan, position, cycle);
+    unsigned present = 0;
+    if (reach.state) {
+        w->forced_count = 0;
+        force_site(w, position, LF_NONE, UINT64_MAX);
+        copy_value(of_mask(&w->running), at_slot(w->arena, trace->frames[cycle].alive), w->vectors);
+        follow(w, cycle, w->plan->sweep->duration, reach);
+        publish_errors(w);
+        present = outcomes_present(w);
+    }
+    const vec *lanes = at_slot(w->arena, present ? LF_SLOT_1 : LF_SLOT_0);
+    return report_site(w, position, cycle, 1, lanes, present) && deliver_group(w, cycle, w->errors);
+}
+
+// Reports the site that a pass has in the lanes from `lane` on; LF_NONE for one that is masked.
+static bool report_packed(sweep_worker *w, uint32_t position, uint32_t cycle, uint32_t lane) {
+    const lf_sweep *sweep = w->plan->sweep;
+    uint64_t field = UINT64_MAX >> (64 - w->trace->stride);
+    bool wanted = sweep->sink_all;
+    for (int outcome = LF_STATE; outcome < LF_OUTCOME_COUNT; outcome++) {
+        uint64_t hit =
+            lane == LF_NONE ? 0 : w->outcomes[outcome].words[lane / 64] >> lane % 64 & field;
+        w->group_masks[outcome][0].words[0] = hit;
+        if (hit)
+            lf_tally_add(&w->tally, position, cycle, 1, (lf_outcome)outcome,
+                         (uint64_t)__builtin_popcountll(hit));
+        wanted |= hit && outcome != LF_STATE;
+    }
+    if (!sweep->sink || !wanted)
+        return true;
+    w->group_sites[w->group_size++] = position;
+    size_t offset = lane == LF_NONE ? 0 : lane * lf_words(w->engine->program->result_bits);
+    return deliver_group(w, cycle, w->errors + offset);
+}
+
+static bool run_pass(sweep_worker *w, uint32_t count, uint32_t cycle, lf_reach reach) {
+    uint32_t stride = w->trace->stride;
+    const uint64_t *alive = (const uint64_t *)at_slot(w->arena, w->trace->frames[cycle].alive);
+    memset(&w->running, 0, sizeof w->running);
+    w->forced_count = 0;
+    for (uint32_t i = 0, lane = 0; i < count; i++, lane += stride) {
+        uint64_t lanes = (UINT64_MAX >> (64 - stride) << lane % 64) & alive[lane / 64];
+        w->running.words[lane / 64] |= lanes;
+        force_site(w, w->pass_sites[i], lane / 64, lanes);
+    }
+    follow(w, cycle, w->plan->sweep->duration, reach);
+    publish_errors(w);
+    for (int outcome = LF_STATE; outcome < LF_OUTCOME_COUNT; outcome++)
+        count_by_lane(w, outcome, of_mask(&w->outcomes[outcome]), 1);
+    for (uint32_t i = 0; i < count; i++)
+        if (!report_packed(w, w->pass_sites[i], cycle, i * stride))
+            return false;
+    return true;
+}
+
+// Takes the sites that may reach the result, or else the others: they end within their own cycles,
+// and would be carried to the end if they shared a pass with the former.
+static bool sweep_packed(sweep_worker *w, const uint32_t *positions, size_t total, uint32_t cycle,
+                         bool reaching) {
+    const block_trace *trace = w->trace;
+    uint32_t count = 0;
+    lf_reach longest = {0};
+    for (size_t i = 0; i < total; i++) {
+        lf_reach reach =
+            lf_frames_reach(trace->frames, trace->last_end, w->plan, positions[i], cycle);
+        if ((reach.value != 0) != reaching)
+            continue;
+        if (reach.state == 0) {
+            if (w->plan->sweep->sink_all && !report_packed(w, positions[i], cycle, LF_NONE))
+                return false;
+            continue;
+        }
+        w->pass_sites[count++] = positions[i];
+        longest =
+            (lf_reach){LF_MAX(longest.state, reach.state), LF_MAX(longest.value, reach.value)};
+        if (count * trace->stride == trace->lines * LINE_LANES) {
+            if (!run_pass(w, count, cycle, longest))
+                return false;
+            count = 0;
+            longest = (lf_reach){0};
+        }
+    }
+    return count == 0 || run_pass(w, count, cycle, longest);
+}
+
+#endif

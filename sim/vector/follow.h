@@ -1,0 +1,206 @@
+// Follows the worker's forced nodes from cycle to cycle until every lane has its outcome.
+#ifndef SIM_VECTOR_FOLLOW_H
+#define SIM_VECTOR_FOLLOW_H
+
+#include "sim/vector/settle.h"
+
+static const lf_frame *frame_at(const block_trace *trace, uint32_t cycle) {
+    return &trace->frames[LF_MIN(cycle, trace->last_frame)];
+}
+
+static void strike(sweep_worker *w, const uint32_t *slots) {
+    for (uint32_t i = 0; i < w->forced_count; i++) {
+        uint32_t node = w->forced[i].node;
+        if (node >= w->engine->program->first_gate) {
+            w->faulty[node] = FORCED | i;
+            enqueue(w->queue, w->queue_summary, node);
+            continue;
+        }
+        if (w->faulty[node] == 0) {
+            copy_value(at_slot(w->arena, w->next_scratch), value_of(w, slots, node), w->vectors);
+            set_faulty(w, node, w->next_scratch);
+            w->next_scratch += w->trace->lines;
+        }
+        apply_fault(w, &w->forced[i], at_slot(w->arena, w->faulty[node]));
+    }
+}
+
+static bool strikes_live_node(const sweep_worker *w, const lf_frame *frame) {
+    for (size_t i = 0; i < w->forced_count; i++)
+        if (frame->marks[w->forced[i].node] & LF_LIVE_STATE)
+            return true;
+    return false;
+}
+
+// Notes the lanes in which a node differs from the frame.
+ALWAYS_INLINE void observe(sweep_worker *w, const uint32_t *slots, uint32_t node,
+                           const vec *lanes) {
+    const vec *golden = at_slot(w->arena, slots[node]), *faulty = value_of(w, slots, node);
+    vec *visible = of_mask(&w->outcomes[LF_STATE]);
+    for (size_t i = 0, n = w->vectors; i < n; i++)
+        visible[i] |= (golden[i] ^ faulty[i]) & lanes[i];
+}
+
+// `on_time` says that the fault-free run ends in these lanes too, so that only changed nodes
+// matter.
+static void sample_result(sweep_worker *w, const uint32_t *slots, const vec *ending, bool on_time) {
+    const lf_program *program = w->engine->program;
+    size_t n = w->vectors;
+    vec *wrong = of_mask(&w->outcomes[LF_VALUE]);
+    vec *planes = w->plan->sweep->sink ? (vec *)w->error_planes : NULL;
+    bool cleared = any_lane(wrong, n);
+    for (uint32_t bit = 0; bit < program->result_bits; bit++) {
+        uint32_t node = lf_literal_node(program->result[bit]);
+        if (on_time && w->faulty[node] == 0)
+            continue;
+        if (planes && !cleared)
+            memset(planes, 0, program->result_bits * n * sizeof *planes);
+        cleared = true;
+        const vec *faulty = value_of(w, slots, node);
+        const vec *golden = at_slot(w->arena, w->trace->result[bit]);
+        vec invert = spread(program->result[bit] & 1);
+        for (size_t i = 0; i < n; i++) {
+            vec error = (faulty[i] ^ invert ^ golden[i]) & ending[i];
+            wrong[i] |= error;
+            if (planes)
+                planes[bit * n + i] |= error;
+        }
+    }
+    for (int flag = 0; flag < LF_FLAG_COUNT; flag++)
+        if (w->faulty[lf_literal_node(program->flags[flag])])
+            observe(w, slots, lf_literal_node(program->flags[flag]), ending);
+}
+
+// Ends the lanes whose `done` is 1.
+static void sample_outputs(sweep_worker *w, uint32_t cycle) {
+    const lf_program *program = w->engine->program;
+    const lf_frame *frame = frame_at(w->trace, cycle);
+    const vec *done = value_of(w, frame->slots, lf_literal_node(program->done));
+    const vec *due = at_slot(w->arena, cycle <= w->trace->last_end ? frame->ending : LF_SLOT_0);
+    vec *running = of_mask(&w->running), *visible = of_mask(&w->outcomes[LF_STATE]);
+    vec ending[MAX_LINES * LINE_VECTORS], invert = spread(program->done & 1);
+    vec any = {0}, untimely = {0};
+    for (size_t i = 0; i < w->vectors; i++) {
+        ending[i] = running[i] & (done[i] ^ invert);
+        visible[i] |= ending[i] ^ (running[i] & due[i]);
+        any |= ending[i];
+        untimely |= ending[i] & ~due[i];
+        running[i] ^= ending[i];
+    }
+    if (is_set(any))
+        sample_result(w, frame->slots, ending, !is_set(untimely));
+}
+
+// Keeps a stored bit's next value if it differs from the next frame's in a running lane.
+ALWAYS_INLINE void carry_bit(sweep_worker *w, uint32_t cycle, uint32_t bit) {
+    const lf_program *program = w->engine->program;
+    lf_literal next = program->next[bit];
+    uint32_t node = program->first_state + bit;
+    const vec *faulty = value_of(w, frame_at(w->trace, cycle)->slots, lf_literal_node(next));
+    const vec *golden = at_slot(w->arena, frame_at(w->trace, cycle + 1)->slots[node]);
+    const vec *running = of_mask(&w->running);
+    vec *out = at_slot(w->arena, w->state_scratch[cycle & 1] + w->carried_count * w->trace->lines);
+    vec invert = spread(next & 1), any = {0};
+    for (size_t i = 0, n = w->vectors; i < n; i++) {
+        vec difference = (faulty[i] ^ invert ^ golden[i]) & running[i];
+        out[i] = golden[i] ^ difference;
+        any |= difference;
+    }
+    w->carried[w->carried_count] = node;
+    w->carried_count += is_set(any);
+}
+
+static void carry_state(sweep_worker *w, uint32_t cycle) {
+    const lf_lists *stores = &w->engine->graph->stores;
+    for (uint32_t i = 0; i < w->stored_count; i++)
+        for (uint32_t j = stores->start[w->stored[i]]; j < stores->start[w->stored[i] + 1]; j++)
+            carry_bit(w, cycle, stores->items[j]);
+    for (uint32_t i = 0; cycle >= w->trace->last_frame && i < w->trace->restless_count; i++) {
+        uint32_t bit = w->trace->restless[i];
+        if (w->faulty[lf_literal_node(w->engine->program->next[bit])] == 0)
+            carry_bit(w, cycle, bit);
+    }
+}
+
+static bool stores_live_bit(const sweep_worker *w, const lf_frame *next_frame) {
+    const lf_lists *stores = &w->engine->graph->stores;
+    const uint8_t *marks = next_frame->marks + w->engine->program->first_state;
+    for (uint32_t i = 0; i < w->stored_count; i++)
+        for (uint32_t j = stores->start[w->stored[i]]; j < stores->start[w->stored[i] + 1]; j++)
+            if (marks[stores->items[j]] & LF_LIVE_VALUE)
+                return true;
+    return false;
+}
+
+// Whether the bits carried out of this cycle are those that came into it, so that it repeats.
+static bool is_stationary(const sweep_worker *w, uint32_t cycle, uint32_t came_in) {
+    if (w->carried_count != came_in)
+        return false;
+    for (uint32_t i = 0; i < came_in; i++) {
+        uint32_t offset = i * w->trace->lines;
+        if (w->touched[i] != w->carried[i] ||
+            values_differ(at_slot(w->arena, w->state_scratch[cycle & 1] + offset),
+                          at_slot(w->arena, w->state_scratch[~cycle & 1] + offset), (vec){0},
+                          w->vectors))
+            return false;
+    }
+    return true;
+}
+
+// Whether a lane still runs although its fault-free run ended by this cycle.
+static bool runs_late(sweep_worker *w, uint32_t cycle) {
+    uint32_t alive = cycle < w->trace->last_end ? w->trace->frames[cycle + 1].alive : LF_SLOT_0;
+    return any_lane_outside(of_mask(&w->running), at_slot(w->arena, alive), w->vectors);
+}
+
+// Simulates the `running` lanes from `start` on, and leaves their outcomes in the worker.
+static void follow(sweep_worker *w, uint32_t start, uint32_t duration, lf_reach reach) {
+    const lf_program *program = w->engine->program;
+    const block_trace *trace = w->trace;
+    size_t n = w->vectors;
+    vec *running = of_mask(&w->running), *visible = of_mask(&w->outcomes[LF_STATE]);
+    vec *wrong = of_mask(&w->outcomes[LF_VALUE]), *hung = of_mask(&w->outcomes[LF_HANG]);
+    for (size_t i = 0; i < n; i++)
+        visible[i] = wrong[i] = (vec){0};
+    bool late = false, unseen = true;
+    w->carried_count = 0;
+    for (uint32_t cycle = start;; cycle++) {
+        const lf_frame *frame = frame_at(trace, cycle);
+        uint32_t came_in = w->carried_count;
+        for (uint32_t i = 0; i < came_in; i++)
+            set_faulty(w, w->carried[i], w->state_scratch[~cycle & 1] + i * trace->lines);
+        w->carried_count = 0;
+        bool struck = cycle - start < duration;
+        if (struck && (came_in || late || strikes_live_node(w, frame)))
+            strike(w, frame->slots);
+        settle(w, frame->slots, 0, LF_NONE);
+
+        for (uint32_t i = 0; unseen && i < w->stored_count; i++)
+            observe(w, frame->slots, w->stored[i], running);
+        if (cycle >= program->from)
+            sample_outputs(w, cycle);
+        late = runs_late(w, cycle);
+        // A lane that shows nothing yet has the fault-free state, so only the fault can change
+        // that.
+        unseen = cycle + 1 < reach.state && any_lane_outside(running, visible, n);
+        bool goes_on = cycle < program->timeout && any_lane(running, n) &&
+                       (late || unseen || cycle + 1 < reach.value ||
+                        stores_live_bit(w, &trace->frames[cycle + 1]));
+        if (goes_on) {
+            carry_state(w, cycle);
+            // An `seu` has rewritten what came in, so that cannot be compared.
+            bool steady =
+                !struck || (program->timeout - start < duration && w->plan->sweep->kind != LF_SEU);
+            goes_on = cycle < trace->last_frame || !steady || !is_stationary(w, cycle, came_in);
+        }
+        restore_golden(w);
+        if (!goes_on)
+            break;
+    }
+    for (size_t i = 0; i < n; i++) {
+        hung[i] = running[i] & spread(late);
+        visible[i] &= ~wrong[i] & ~hung[i];
+    }
+}
+
+#endif

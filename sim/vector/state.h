@@ -1,0 +1,151 @@
+// The vector engine's data, shared by its scheduler and its kernels.
+#ifndef SIM_VECTOR_STATE_H
+#define SIM_VECTOR_STATE_H
+
+#include "sim/frames.h"
+#include "sim/tally.h"
+#include "sim/vector/vector.h"
+
+#include <omp.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+
+// A value is 1, 2, 4 or 8 cache lines of the arena, and its slot is the number of the first.
+enum {
+    LINE_WORDS = 8,
+    LINE_LANES = 512,
+    MAX_LINES = 8,
+    MAX_WORDS = MAX_LINES * LINE_WORDS,
+    MAX_LANES = MAX_LINES * LINE_LANES,
+    FIRST_FREE_SLOT = LF_SLOT_1 + MAX_LINES,
+    INLINE_READERS = 3,
+    GROUP_SITES = 64,
+    COUNTER_LEVELS = 64,
+    REGIONS_PER_TASK = 64,
+    SITES_PER_TASK = 16,
+    PASSES_PER_TASK = 16,
+};
+
+typedef struct {
+    alignas(64) uint64_t words[MAX_WORDS];
+} lane_mask;
+
+// Everything that one event reads, in half a cache line.
+typedef struct {
+    uint32_t select, low, high;
+    uint32_t invert;                  // all ones or 0
+    uint32_t readers[INLINE_READERS]; // padded, so that they are queued without a branch
+    uint32_t more_readers : 31;
+    uint32_t is_stored : 1;
+} event_gate;
+
+// The fault-free run of one block of operand sets. Many sets get a lane each. A few are repeated
+// every `stride` lanes, and each repeat takes another fault.
+typedef struct {
+    size_t first_operand;
+    uint32_t operand_count, stride; // stride is 0 where each lane has its own set
+    uint32_t lines;
+    lf_frame *frames;
+    size_t frame_count, frame_capacity;
+    // Later cycles, which only a late `done` reaches, are simulated as differences from the last
+    // frame. `restless` lists the stored bits that would not keep their value there.
+    uint32_t last_end, last_frame;
+    uint32_t *restless;
+    uint32_t restless_count;
+    uint32_t *result;        // [result bit]: the slot of its value at each lane's L
+    uint64_t *golden;        // the same, lane by lane; only for a sink
+    uint32_t next_slot, end; // its share of the arena
+    uint32_t last_start;
+    uint64_t tasks_per_cycle, task_count;
+    alignas(64) _Atomic uint64_t next_task;
+    omp_lock_t counts_lock; // guards its operand sets' counts
+} block_trace;
+
+static inline size_t packed_sites_per_task(const block_trace *trace) {
+    return (size_t)PASSES_PER_TASK * trace->lines * LINE_LANES / trace->stride;
+}
+
+// One node that a fault holds, in one word's lanes or in all.
+typedef struct {
+    uint32_t node, word; // word is LF_NONE for all
+    uint64_t clear, flip;
+} forced_node;
+
+// Counts for every lane, one bit plane a level. An addend waits at its level for a second one, so
+// an addition costs one full adder on average.
+typedef struct {
+    lane_mask sum[COUNTER_LEVELS], waiting[COUNTER_LEVELS];
+    uint64_t has_sum, has_waiting;
+} lane_counter;
+
+// One thread's state. Between injections `faulty` and the queue are all zero.
+typedef struct {
+    lane_mask running, outcomes[LF_OUTCOME_COUNT];
+    lane_mask region_masks[LF_REGION_MASKS];
+    lane_mask group_masks[LF_OUTCOME_COUNT][GROUP_SITES];
+    lane_counter counters[LF_OUTCOME_COUNT];
+    uint32_t group_sites[GROUP_SITES], group_size;
+    uint32_t pass_sites[MAX_LANES];
+
+    const lf_vector *engine;
+    const lf_plan *plan;
+    const block_trace *trace;
+    unsigned thread;
+    uint64_t *arena;
+    size_t vectors; // in a value of the current trace
+
+    uint32_t *faulty; // [node]: the slot of its value, if that differs from the frame's
+    uint64_t *queue, *queue_summary;
+    uint32_t *touched, *stored, *carried;
+    uint32_t touched_count, stored_count, carried_count;
+    uint32_t scratch, next_scratch, state_scratch[2];
+    forced_node *forced;
+    size_t forced_count;
+    uint64_t *error_planes, *errors;
+
+    lf_tally tally;
+    lf_error error;
+} sweep_worker;
+
+typedef enum { TRACE_READY, TRACE_TOO_LARGE, TRACE_FAILED } trace_status;
+
+// The code that is compiled once for each kind of vector.
+typedef struct {
+    uint32_t best_lines;
+    trace_status (*record)(sweep_worker *worker, block_trace *trace, uint32_t *latencies);
+    bool (*run_task)(sweep_worker *worker, uint64_t task);
+    bool (*run_blocks)(const lf_vector *engine, const lf_runs *runs, _Atomic size_t *next,
+                       lf_error *err);
+} vector_kernel;
+
+extern const vector_kernel lf_kernel_portable, lf_kernel_avx2, lf_kernel_avx512;
+
+struct lf_vector {
+    const lf_unit_options *options;
+    const lf_program *program;
+    const lf_graph *graph;
+    const vector_kernel *kernel;
+    event_gate *gates;
+    uint32_t summary_words; // of the queue
+
+    // The constants, the traces, then each worker's scratch: a faulty slot is above any golden one.
+    uint64_t *arena;
+    size_t arena_bytes, trace_bytes;
+    sweep_worker **workers;
+    block_trace *traces;
+
+    // Narrowed for good when a trace outgrows its share.
+    uint32_t lines, trace_count;
+    bool one_at_a_time;
+};
+
+// Makes the arena, workers and traces that sweeps need, unless they exist.
+bool lf_vector_prepare(lf_vector *vector, lf_error *err);
+
+// Makes sure that the trace has a frame for `cycle`.
+bool lf_vector_add_frame(const lf_vector *vector, block_trace *trace, uint32_t cycle,
+                         lf_error *err);
+
+void lf_vector_release_frames(block_trace *trace);
+
+#endif

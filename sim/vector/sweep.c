@@ -1,0 +1,203 @@
+// Spreads a sweep over threads, in waves: each thread records one block of operand sets, works
+// through that block's tasks, and then helps with the others'.
+#include "base/clock.h"
+#include "base/memory.h"
+#include "sim/vector/state.h"
+
+#include <omp.h>
+
+// Up to here, filling the lanes with faults is faster than leaving them empty.
+enum { MOST_PACKED_OPERANDS = 64 };
+static const double PROGRESS_SECONDS = 0.05;
+
+typedef struct {
+    lf_vector *engine;
+    lf_plan plan;
+    lf_tally tally;
+    size_t first_operand, end_operand; // of this wave
+    uint32_t trace_count;
+    atomic_bool failed, too_large;
+    double next_progress;
+    lf_error *err;
+} sweep_job;
+
+static void fail_with(sweep_job *job, const lf_error *error) {
+    if (!atomic_exchange(&job->failed, true))
+        *job->err = *error;
+}
+
+static void shape_block(const lf_vector *engine, size_t left, block_trace *trace) {
+    trace->lines = engine->lines;
+    trace->operand_count = (uint32_t)LF_MIN(left, (size_t)engine->lines * LINE_LANES);
+    if (engine->one_at_a_time)
+        trace->operand_count = 1;
+    trace->stride = trace->operand_count <= MOST_PACKED_OPERANDS;
+    while (trace->stride && trace->stride < trace->operand_count)
+        trace->stride *= 2;
+    while (!trace->stride && trace->operand_count <= trace->lines / 2 * LINE_LANES)
+        trace->lines /= 2;
+}
+
+static void lay_out_wave(sweep_job *job) {
+    lf_vector *engine = job->engine;
+    size_t total = job->plan.sweep->operand_count;
+    job->end_operand = job->first_operand;
+    for (job->trace_count = 0;
+         job->trace_count < engine->trace_count && job->end_operand < total;) {
+        block_trace *trace = &engine->traces[job->trace_count++];
+        trace->first_operand = job->end_operand;
+        shape_block(engine, total - job->end_operand, trace);
+        job->end_operand += trace->operand_count;
+    }
+    uint32_t share = (uint32_t)(engine->trace_bytes / 64 / job->trace_count);
+    for (uint32_t i = 0; i < job->trace_count; i++) {
+        engine->traces[i].next_slot = FIRST_FREE_SLOT + i * share;
+        engine->traces[i].end = engine->traces[i].next_slot + share;
+    }
+}
+
+// Trades speed for memory, a step at a time.
+static void narrow(lf_vector *engine) {
+    if (engine->lines > 1)
+        engine->lines /= 2;
+    else if (engine->trace_count > 1)
+        engine->trace_count /= 2;
+    else
+        engine->one_at_a_time = true;
+    for (unsigned i = 0; i < engine->options->threads; i++)
+        lf_vector_release_frames(&engine->traces[i]);
+}
+
+static size_t stretches(size_t items, size_t per_stretch) {
+    return (items + per_stretch - 1) / per_stretch;
+}
+
+static void record_block(sweep_job *job, sweep_worker *worker, block_trace *trace) {
+    const lf_sweep *sweep = job->plan.sweep;
+    trace_status status =
+        job->engine->kernel->record(worker, trace, job->tally.latencies + trace->first_operand);
+    if (status == TRACE_FAILED)
+        fail_with(job, &worker->error);
+    if (status == TRACE_TOO_LARGE)
+        job->too_large = true;
+    trace->last_start = LF_MIN(trace->last_end, sweep->last_cycle);
+    trace->tasks_per_cycle = trace->stride
+                                 ? stretches(sweep->site_count, packed_sites_per_task(trace))
+                                 : LF_MAX(stretches(job->plan.region_count, REGIONS_PER_TASK),
+                                          stretches(job->plan.direct_count, SITES_PER_TASK));
+    trace->task_count = trace->last_start < sweep->first_cycle
+                            ? 0
+                            : trace->tasks_per_cycle * (trace->last_start - sweep->first_cycle + 1);
+    trace->next_task = 0;
+}
+
+static void add_plane(sweep_job *job, const block_trace *trace, const lane_mask *plane, int outcome,
+                      unsigned level) {
+    uint32_t period = trace->stride ? trace->stride : MAX_LANES;
+    lf_counts *counts = job->tally.by_operand + trace->first_operand;
+    for (uint32_t word = 0; word < trace->lines * LINE_WORDS; word++)
+        for (uint64_t lanes = plane->words[word]; lanes; lanes &= lanes - 1)
+            counts[(word * 64 + (uint32_t)__builtin_ctzll(lanes)) & (period - 1)][outcome] +=
+                UINT64_C(1) << level;
+}
+
+static void empty_counters(sweep_job *job, sweep_worker *worker, block_trace *trace) {
+    omp_set_lock(&trace->counts_lock);
+    for (int outcome = LF_STATE; outcome < LF_OUTCOME_COUNT; outcome++) {
+        lane_counter *counter = &worker->counters[outcome];
+        for (unsigned level = 0; level < COUNTER_LEVELS; level++) {
+            if (counter->has_sum >> level & 1)
+                add_plane(job, trace, &counter->sum[level], outcome, level);
+            if (counter->has_waiting >> level & 1)
+                add_plane(job, trace, &counter->waiting[level], outcome, level);
+        }
+        counter->has_sum = counter->has_waiting = 0;
+    }
+    omp_unset_lock(&trace->counts_lock);
+}
+
+static void report_progress(sweep_job *job) {
+    const lf_sweep *sweep = job->plan.sweep;
+    if (!sweep->progress || lf_seconds() < job->next_progress)
+        return;
+    job->next_progress = lf_seconds() + PROGRESS_SECONDS;
+    double done = (double)job->first_operand;
+    for (uint32_t i = 0; i < job->trace_count; i++) {
+        const block_trace *trace = &job->engine->traces[i];
+        uint64_t taken = trace->next_task;
+        done += trace->operand_count *
+                (taken < trace->task_count ? (double)taken / (double)trace->task_count : 1);
+    }
+    if (!sweep->progress(sweep->context, done / (double)sweep->operand_count))
+        fail_with(job, &(lf_error){LF_ERROR_FAILED, "interrupted"});
+}
+
+static void work_through(sweep_job *job, sweep_worker *worker, block_trace *trace) {
+    worker->trace = trace;
+    worker->group_size = 0;
+    bool worked = false;
+    for (uint64_t task; !job->failed && (task = trace->next_task++) < trace->task_count;) {
+        worked = true;
+        if (!job->engine->kernel->run_task(worker, task))
+            fail_with(job, &worker->error);
+        if (worker->thread == 0)
+            report_progress(job);
+    }
+    if (worked)
+        empty_counters(job, worker, trace);
+}
+
+static bool run_wave(sweep_job *job) {
+    lf_vector *engine = job->engine;
+    int threads = (int)engine->options->threads;
+    lay_out_wave(job);
+    job->too_large = false;
+#pragma omp parallel for num_threads(threads) schedule(static, 1)
+    for (uint32_t i = 0; i < job->trace_count; i++)
+        record_block(job, engine->workers[omp_get_thread_num()], &engine->traces[i]);
+    if (job->failed)
+        return false;
+    if (job->too_large) {
+        narrow(engine);
+        return true;
+    }
+    if (!lf_tally_check_latencies(&job->tally, engine->options->operation, job->first_operand,
+                                  job->end_operand, job->err))
+        return false;
+    report_progress(job);
+    for (uint32_t i = 0; i < job->trace_count; i++)
+        omp_init_lock(&engine->traces[i].counts_lock);
+#pragma omp parallel num_threads(threads)
+    for (uint32_t i = 0, thread = (uint32_t)omp_get_thread_num(); i < job->trace_count; i++)
+        work_through(job, engine->workers[thread],
+                     &engine->traces[(thread + i) % job->trace_count]);
+    for (uint32_t i = 0; i < job->trace_count; i++)
+        omp_destroy_lock(&engine->traces[i].counts_lock);
+    job->first_operand = job->end_operand;
+    return !job->failed;
+}
+
+bool lf_vector_sweep(lf_vector *vector, const lf_sweep *sweep, lf_error *err) {
+    const lf_unit_options *options = vector->options;
+    uint32_t timeout = vector->program->timeout;
+    sweep_job job = {vector, .err = err};
+    if (!lf_vector_prepare(vector, err))
+        return false;
+    bool ok = lf_plan_build(vector->graph, &options->design->netlist, sweep, &job.plan, err) &&
+              lf_tally_open(&job.tally, sweep, timeout, false, err);
+    for (unsigned thread = 0; ok && thread < options->threads; thread++) {
+        vector->workers[thread]->plan = &job.plan;
+        ok = lf_tally_open(&vector->workers[thread]->tally, sweep, timeout, true, err);
+    }
+    while (ok && job.first_operand < sweep->operand_count)
+        ok = run_wave(&job);
+    for (unsigned thread = 0; thread < options->threads; thread++) {
+        if (ok)
+            lf_tally_merge(&job.tally, &vector->workers[thread]->tally);
+        lf_tally_close(&vector->workers[thread]->tally);
+    }
+    ok = ok && lf_tally_deliver(&job.tally, err);
+    lf_tally_close(&job.tally);
+    lf_plan_free(&job.plan);
+    return ok;
+}

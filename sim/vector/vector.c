@@ -1,0 +1,217 @@
+// Sets the vector engine up and takes it down.
+#include "base/memory.h"
+#include "sim/vector/state.h"
+
+#include <errno.h>
+#include <omp.h>
+#include <string.h>
+#include <sys/mman.h>
+
+// With the rest of the process, two threads stay under 1 GiB.
+static const size_t TRACE_BYTES_PER_THREAD = (size_t)320 << 20;
+enum { MOST_TRACES = 128, LINE_BYTES = 64 };
+
+static const vector_kernel *kernel_for(lf_engine engine) {
+#ifdef __x86_64__
+    bool scalar = __builtin_cpu_supports("popcnt") && __builtin_cpu_supports("bmi") &&
+                  __builtin_cpu_supports("bmi2");
+    if (engine == LF_ENGINE_AVX512 && scalar && __builtin_cpu_supports("avx512f"))
+        return &lf_kernel_avx512;
+    if (engine == LF_ENGINE_AVX2 && scalar && __builtin_cpu_supports("avx2"))
+        return &lf_kernel_avx2;
+#endif
+    return engine == LF_ENGINE_PORTABLE ? &lf_kernel_portable : NULL;
+}
+
+bool lf_vector_supported(lf_engine engine) {
+    return kernel_for(engine) != NULL;
+}
+
+lf_vector *lf_vector_open(const lf_unit_options *options, lf_engine engine, const lf_graph *graph,
+                          lf_error *err) {
+    lf_vector *vector = NULL;
+    if (!LF_NEW(vector, 1, err))
+        return NULL;
+    *vector = (lf_vector){options,
+                          graph->program,
+                          graph,
+                          kernel_for(engine),
+                          .summary_words = graph->program->node_count / 4096 + 1,
+                          .trace_count = LF_MIN(options->threads, MOST_TRACES)};
+    vector->lines = vector->kernel->best_lines;
+    if (getenv("LF_LINES"))
+        vector->lines = (uint32_t)atoi(getenv("LF_LINES")); // TUNING
+    vector->trace_bytes =
+        (options->memory ? options->memory : TRACE_BYTES_PER_THREAD) * vector->trace_count;
+    return vector;
+}
+
+size_t lf_vector_batch(const lf_vector *vector) {
+    return (size_t)vector->lines * LINE_LANES * vector->trace_count;
+}
+
+static bool build_gates(lf_vector *vector, lf_error *err) {
+    const lf_graph *graph = vector->graph;
+    vector->gates = lf_calloc_aligned(vector->program->node_count, sizeof *vector->gates, err);
+    for (uint32_t node = 0; vector->gates && node < vector->program->node_count; node++) {
+        lf_node from = vector->program->nodes[node];
+        uint32_t count = lf_lists_size(&graph->readers, node);
+        event_gate *gate = &vector->gates[node];
+        *gate = (event_gate){from.select,
+                             from.low,
+                             from.high,
+                             from.invert ? UINT32_MAX : 0,
+                             .more_readers = count > INLINE_READERS,
+                             .is_stored = lf_lists_size(&graph->stores, node) != 0};
+        // Spare entries name a part of the queue that is never looked at.
+        for (uint32_t i = 0; i < INLINE_READERS; i++)
+            gate->readers[i] = i < count ? graph->readers.items[graph->readers.start[node] + i]
+                                         : vector->summary_words * 4096 + i * 64;
+    }
+    return vector->gates != NULL;
+}
+
+// Only address space: pages are used as far as values are written.
+static bool map_arena(lf_vector *vector, size_t lines, lf_error *err) {
+    if (lines > INT32_MAX)
+        return LF_FAIL(err, "the design is too large for %u threads; use fewer",
+                       vector->options->threads);
+    void *arena = mmap(NULL, lines * LINE_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (arena == MAP_FAILED)
+        return LF_FAIL(err, "cannot reserve %zu MiB for the simulator: %s",
+                       lines * LINE_BYTES >> 20, strerror(errno));
+    vector->arena = arena;
+    vector->arena_bytes = lines * LINE_BYTES;
+    // Advice only: without huge pages the engine is slower, and no less right.
+    (void)madvise(arena, vector->arena_bytes, MADV_HUGEPAGE);
+    memset(vector->arena + (size_t)LF_SLOT_1 * LINE_WORDS, 0xff, sizeof(lane_mask));
+    return true;
+}
+
+static bool build_worker(lf_vector *vector, unsigned thread, uint32_t scratch, lf_error *err) {
+    const lf_program *program = vector->program;
+    size_t nodes = (size_t)program->node_count + 1, parts = (size_t)vector->summary_words + 1;
+    uint32_t state_lines = (vector->graph->state_count + 1) * vector->lines;
+    sweep_worker *w = vector->workers[thread] = lf_calloc_aligned(1, sizeof *w, err);
+    if (!w)
+        return false;
+    w->engine = vector;
+    w->thread = thread;
+    w->arena = vector->arena;
+    w->state_scratch[0] = scratch;
+    w->state_scratch[1] = scratch + state_lines;
+    w->next_scratch = w->scratch = scratch + 2 * state_lines;
+    // Aligned, so that no two threads write to one cache line.
+    w->queue = lf_calloc_aligned(parts * 65, sizeof *w->queue, err);
+    w->queue_summary = w->queue ? w->queue + parts * 64 : NULL;
+    w->error_planes =
+        lf_calloc_aligned(program->result_bits, (size_t)vector->lines * LINE_BYTES, err);
+    return w->queue && w->error_planes && LF_NEW(w->faulty, nodes, err) &&
+           LF_NEW(w->touched, nodes, err) && LF_NEW(w->stored, nodes, err) &&
+           LF_NEW(w->carried, nodes, err) && LF_NEW(w->forced, nodes, err) &&
+           LF_NEW(w->errors, lf_words(program->result_bits) * vector->lines * LINE_LANES, err);
+}
+
+static bool build_trace(const lf_vector *vector, block_trace *trace, lf_error *err) {
+    uint32_t bits = vector->program->result_bits;
+    return LF_NEW(trace->restless, vector->graph->state_count, err) &&
+           LF_NEW(trace->result, bits, err) &&
+           LF_NEW(trace->golden, lf_words(bits) * vector->lines * LINE_LANES, err);
+}
+
+void lf_vector_release_frames(block_trace *trace) {
+    for (size_t i = 0; i < trace->frame_count; i++)
+        free(trace->frames[i].slots);
+    trace->frame_count = 0;
+}
+
+bool lf_vector_add_frame(const lf_vector *vector, block_trace *trace, uint32_t cycle,
+                         lf_error *err) {
+    if (cycle < trace->frame_count)
+        return true;
+    size_t nodes = vector->program->node_count;
+    if (!LF_RESERVE(trace->frames, trace->frame_capacity, (size_t)cycle + 1, err))
+        return false;
+    uint32_t *slots = lf_calloc(nodes, sizeof *slots + 1, err);
+    if (slots)
+        trace->frames[trace->frame_count++] =
+            (lf_frame){slots, .marks = (uint8_t *)(slots + nodes)};
+    return slots != NULL;
+}
+
+static void release_sweep_state(lf_vector *vector) {
+    for (unsigned thread = 0; thread < vector->options->threads; thread++) {
+        sweep_worker *w = vector->workers ? vector->workers[thread] : NULL;
+        if (w) {
+            void *arrays[] = {w->queue,   w->error_planes, w->faulty, w->touched, w->stored,
+                              w->carried, w->forced,       w->errors, w};
+            for (size_t i = 0; i < LF_COUNT_OF(arrays); i++)
+                free(arrays[i]);
+        }
+        block_trace *trace = vector->traces ? &vector->traces[thread] : NULL;
+        if (trace) {
+            lf_vector_release_frames(trace);
+            free(trace->frames);
+            free(trace->restless);
+            free(trace->result);
+            free(trace->golden);
+        }
+    }
+    if (vector->arena)
+        munmap(vector->arena, vector->arena_bytes);
+    free(vector->workers);
+    free(vector->traces);
+    free(vector->gates);
+    vector->arena = NULL;
+    vector->workers = NULL;
+    vector->traces = NULL;
+    vector->gates = NULL;
+}
+
+bool lf_vector_prepare(lf_vector *vector, lf_error *err) {
+    if (vector->arena)
+        return true;
+    const lf_program *program = vector->program;
+    unsigned threads = vector->options->threads;
+    // Whatever the limit, each trace has room for the planes of a single operand set.
+    size_t least = (program->operand_words * 64 + 2) * vector->lines * LINE_BYTES;
+    vector->trace_bytes = LF_MAX(vector->trace_bytes, least * vector->trace_count);
+    size_t first_scratch = FIRST_FREE_SLOT + vector->trace_bytes / LINE_BYTES;
+    size_t scratch =
+        (program->node_count + 2 * (size_t)vector->graph->state_count + 3) * vector->lines;
+    bool ok = build_gates(vector, err) &&
+              map_arena(vector, first_scratch + threads * scratch, err) &&
+              LF_NEW(vector->workers, threads, err) &&
+              (vector->traces = lf_calloc_aligned(threads, sizeof *vector->traces, err)) != NULL;
+    for (unsigned thread = 0; ok && thread < threads; thread++)
+        ok = build_worker(vector, thread, (uint32_t)(first_scratch + thread * scratch), err) &&
+             build_trace(vector, &vector->traces[thread], err);
+    if (!ok)
+        release_sweep_state(vector);
+    return ok;
+}
+
+void lf_vector_close(lf_vector *vector) {
+    if (vector)
+        release_sweep_state(vector);
+    free(vector);
+}
+
+bool lf_vector_run(lf_vector *vector, const lf_runs *runs, lf_error *err) {
+    _Atomic size_t next = 0;
+    bool ok = true;
+    int threads = (int)LF_MIN(vector->options->threads, runs->count / LINE_LANES + 1);
+#pragma omp parallel num_threads(threads)
+    {
+        lf_error error;
+        if (!vector->kernel->run_blocks(vector, runs, &next, &error)) {
+#pragma omp critical(lf_vector_failure)
+            {
+                *err = error;
+                ok = false;
+            }
+        }
+    }
+    return ok;
+}

@@ -8,3 +8,4 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(vector/kernel_avx512.c PROPERTIES COMPILE_OPTIONS
                               "-mavx512f;-mpopcnt;-mbmi;-mbmi2")
 endif()
+add_subdirectory(verilator)

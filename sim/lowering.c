@@ -42,7 +42,7 @@ static bool lower_gate(lf_lowering *self, lf_phase phase, const lf_gate *gate, l
             !have(self, phase, gate->in[input], &function.in[input], missing))
             return false;
     self->literals[phase][gate->out] =
-        lf_graph_function(&self->graph, gate->out, self->site[gate->out], function);
+        lf_draft_function(&self->draft, gate->out, self->site[gate->out], function);
     return true;
 }
 
@@ -65,10 +65,10 @@ static bool have_level_pins(const lf_lowering *self, lf_phase phase, const lf_st
     return pins->open == LF_FALSE || have(self, phase, bit->data, &pins->data, missing);
 }
 
-static lf_literal show(lf_graph *graph, lf_net q, const level_pins *pins, lf_literal stored) {
-    lf_literal value = lf_graph_select(graph, q, pins->open, stored, pins->data);
-    value = lf_graph_select(graph, q, pins->set, value, LF_TRUE);
-    return lf_graph_select(graph, q, pins->reset, value, LF_FALSE);
+static lf_literal show(lf_draft *draft, lf_net q, const level_pins *pins, lf_literal stored) {
+    lf_literal value = lf_draft_select(draft, q, pins->open, stored, pins->data);
+    value = lf_draft_select(draft, q, pins->set, value, LF_TRUE);
+    return lf_draft_select(draft, q, pins->reset, value, LF_FALSE);
 }
 
 // Makes `*stored` what a flip-flop holds once the edge after the settled phase `before` is past.
@@ -78,15 +78,15 @@ static bool take_edge(lf_lowering *self, lf_phase before, const lf_storage *bit,
     if (!have(self, before, bit->clock, &was, missing) ||
         !have(self, before + 1, bit->clock, &now, missing))
         return false;
-    lf_literal edge = lf_graph_select(&self->graph, bit->q, was ^ bit->active_level, LF_FALSE,
+    lf_literal edge = lf_draft_select(&self->draft, bit->q, was ^ bit->active_level, LF_FALSE,
                                       now ^ !bit->active_level);
     if (edge == LF_FALSE)
         return true;
     if (!have(self, before, bit->enable, &enable, missing) ||
         !have(self, before, bit->data, &pins.data, missing))
         return false;
-    pins.open = lf_graph_select(&self->graph, bit->q, edge, LF_FALSE, enable);
-    *stored = show(&self->graph, bit->q, &pins, *stored);
+    pins.open = lf_draft_select(&self->draft, bit->q, edge, LF_FALSE, enable);
+    *stored = show(&self->draft, bit->q, &pins, *stored);
     return true;
 }
 
@@ -118,9 +118,9 @@ static bool lower_storage(lf_lowering *self, lf_phase phase, uint32_t index, lf_
             return false;
     }
     if (phase == LF_PHASE_LOW || !shows_the_same(&earlier_pins, &pins))
-        value = show(&self->graph, bit->q, &pins, value);
+        value = show(&self->draft, bit->q, &pins, value);
     self->shown[phase][index] = value;
-    self->literals[phase][bit->q] = lf_graph_function(&self->graph, bit->q, self->site[bit->q],
+    self->literals[phase][bit->q] = lf_draft_function(&self->draft, bit->q, self->site[bit->q],
                                                       (lf_function){{value}, BUFFER_TABLE});
     return true;
 }
@@ -166,7 +166,7 @@ bool lf_lower_net(lf_lowering *lowering, lf_phase phase, lf_net net, lf_literal 
             return false;
     }
     *literal = lowering->literals[phase][net];
-    return !lowering->graph.failed;
+    return !lowering->draft.failed;
 }
 
 static void index_nets(lf_lowering *self) {
@@ -230,10 +230,10 @@ static bool new_unset(uint32_t **array, size_t count, lf_error *err) {
 bool lf_lowering_start(lf_lowering *lowering, const lf_design *design, lf_error *err) {
     const lf_netlist *netlist = &design->netlist;
     size_t nets = netlist->net_count;
-    *lowering = (lf_lowering){.design = design, .graph.err = err};
+    *lowering = (lf_lowering){.design = design, .draft.err = err};
     if (!new_unset(&lowering->driver, nets, err) || !new_unset(&lowering->site, nets, err) ||
         !LF_NEW(lowering->fixed[0], nets, err) || !LF_NEW(lowering->fixed[1], nets, err) ||
-        !LF_NEW(lowering->follows_clock, nets, err) || !LF_NEW(lowering->graph.newest, nets, err))
+        !LF_NEW(lowering->follows_clock, nets, err) || !LF_NEW(lowering->draft.newest, nets, err))
         return false;
     for (unsigned phase = 0; phase < LF_PHASE_COUNT; phase++)
         if (!new_unset(&lowering->literals[phase], nets, err) ||
@@ -245,10 +245,10 @@ bool lf_lowering_start(lf_lowering *lowering, const lf_design *design, lf_error 
     follow_clock(lowering, 1);
     number_inputs(lowering);
 
-    lf_graph *graph = &lowering->graph;
-    graph->count = lowering->first_gate;
-    graph->capacity = graph->count + netlist->gate_count + 4 * (size_t)netlist->storage_count;
-    return LF_NEW(graph->nodes, graph->capacity, err);
+    lf_draft *draft = &lowering->draft;
+    draft->count = lowering->first_gate;
+    draft->capacity = draft->count + netlist->gate_count + 4 * (size_t)netlist->storage_count;
+    return LF_NEW(draft->nodes, draft->capacity, err);
 }
 
 void lf_lowering_free(lf_lowering *lowering) {
@@ -256,8 +256,8 @@ void lf_lowering_free(lf_lowering *lowering) {
         free(lowering->literals[phase]);
         free(lowering->shown[phase]);
     }
-    free(lowering->graph.nodes);
-    free(lowering->graph.newest);
+    free(lowering->draft.nodes);
+    free(lowering->draft.newest);
     free(lowering->driver);
     free(lowering->site);
     free(lowering->fixed[0]);

@@ -1,5 +1,5 @@
-// What the parts of lf_program_build share: a growing graph of nodes, and the literal that each net
-// has at each point of a cycle.
+// What the parts of lf_program_build share: a growing draft of the nodes, and the literal that each
+// net has at each point of a cycle.
 #ifndef SIM_LOWERING_H
 #define SIM_LOWERING_H
 
@@ -31,7 +31,7 @@ typedef struct {
     uint32_t *newest; // [net]: the last node made for it, or 0
     lf_error *err;
     bool failed; // out of memory; the literals made since then mean nothing
-} lf_graph;
+} lf_draft;
 
 // A function of up to three literals, with a table as in lf_gate.
 typedef struct {
@@ -48,9 +48,9 @@ static inline bool lf_table_reads(unsigned table, unsigned input) {
 
 // Both make nodes on behalf of `net`, and give the same literal when asked the same again. With a
 // site, the literal is a node of that site alone; else constants and buffers make no node.
-lf_literal lf_graph_select(lf_graph *graph, lf_net net, lf_literal select, lf_literal low,
+lf_literal lf_draft_select(lf_draft *draft, lf_net net, lf_literal select, lf_literal low,
                            lf_literal high);
-lf_literal lf_graph_function(lf_graph *graph, lf_net net, uint32_t site, lf_function function);
+lf_literal lf_draft_function(lf_draft *draft, lf_net net, uint32_t site, lf_function function);
 
 typedef struct {
     lf_phase phase;
@@ -59,7 +59,7 @@ typedef struct {
 
 typedef struct {
     const lf_design *design;
-    lf_graph graph;
+    lf_draft draft;
     uint32_t first_state, first_gate;
 
     // All [net].

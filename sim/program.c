@@ -48,18 +48,18 @@ static void list_sinks(lf_program *program, sink_list lists[SINK_LISTS]) {
 
 // Gives the nodes that feed a sink their final numbers, in the order they were made: depth first
 // from the sinks. Other gates keep the number 0.
-static void number_live_nodes(const lf_graph *graph, lf_program *program, uint32_t *numbers) {
+static void number_live_nodes(const lf_draft *draft, lf_program *program, uint32_t *numbers) {
     sink_list sinks[SINK_LISTS];
     list_sinks(program, sinks);
     for (unsigned list = 0; list < SINK_LISTS; list++)
         for (size_t i = 0; i < sinks[list].count; i++)
             numbers[lf_literal_node(sinks[list].literals[i])] = 1;
-    for (size_t i = graph->count; i-- > program->first_gate;) {
-        const lf_node *node = &graph->nodes[i].node;
+    for (size_t i = draft->count; i-- > program->first_gate;) {
+        const lf_node *node = &draft->nodes[i].node;
         if (numbers[i])
             numbers[node->select] = numbers[node->low] = numbers[node->high] = 1;
     }
-    for (size_t i = 0; i < graph->count; i++)
+    for (size_t i = 0; i < draft->count; i++)
         if (i < program->first_gate || numbers[i])
             numbers[i] = program->node_count++;
     for (unsigned list = 0; list < SINK_LISTS; list++) {
@@ -70,12 +70,12 @@ static void number_live_nodes(const lf_graph *graph, lf_program *program, uint32
     }
 }
 
-static bool copy_live_nodes(const lf_graph *graph, const uint32_t *numbers, lf_program *program,
+static bool copy_live_nodes(const lf_draft *draft, const uint32_t *numbers, lf_program *program,
                             lf_error *err) {
     if (!LF_NEW(program->nodes, program->node_count, err))
         return false;
-    for (size_t i = program->first_gate; i < graph->count; i++) {
-        const lf_node *node = &graph->nodes[i].node;
+    for (size_t i = program->first_gate; i < draft->count; i++) {
+        const lf_node *node = &draft->nodes[i].node;
         if (numbers[i])
             program->nodes[numbers[i]] = (lf_node){numbers[node->select], numbers[node->low],
                                                    numbers[node->high], node->invert};
@@ -84,35 +84,35 @@ static bool copy_live_nodes(const lf_graph *graph, const uint32_t *numbers, lf_p
 }
 
 // A counting sort of the live nodes by site.
-static bool list_site_literals(const lf_graph *graph, const uint32_t *numbers, uint32_t site_count,
+static bool list_site_literals(const lf_draft *draft, const uint32_t *numbers, uint32_t site_count,
                                lf_program *program, lf_error *err) {
     if (!LF_NEW(program->site_start, (size_t)site_count + 1, err))
         return false;
     uint32_t *start = program->site_start;
-    for (size_t i = program->first_gate; i < graph->count; i++)
-        if (numbers[i] && graph->nodes[i].site != LF_NONE)
-            start[graph->nodes[i].site]++;
+    for (size_t i = program->first_gate; i < draft->count; i++)
+        if (numbers[i] && draft->nodes[i].site != LF_NONE)
+            start[draft->nodes[i].site]++;
     for (uint32_t site = 0; site < site_count; site++)
         start[site + 1] += start[site];
     if (!LF_NEW(program->site_literals, start[site_count], err))
         return false;
-    for (size_t i = graph->count; i-- > program->first_gate;) {
-        const lf_draft_node *draft = &graph->nodes[i];
-        if (numbers[i] && draft->site != LF_NONE)
-            program->site_literals[--start[draft->site]] = 2 * numbers[i] + draft->site_inverted;
+    for (size_t i = draft->count; i-- > program->first_gate;) {
+        const lf_draft_node *node = &draft->nodes[i];
+        if (numbers[i] && node->site != LF_NONE)
+            program->site_literals[--start[node->site]] = 2 * numbers[i] + node->site_inverted;
     }
     return true;
 }
 
 static bool keep_live_nodes(const lf_lowering *lowering, lf_program *program, lf_error *err) {
-    const lf_graph *graph = &lowering->graph;
+    const lf_draft *draft = &lowering->draft;
     uint32_t *numbers = NULL;
-    if (!LF_NEW(numbers, graph->count, err))
+    if (!LF_NEW(numbers, draft->count, err))
         return false;
-    number_live_nodes(graph, program, numbers);
+    number_live_nodes(draft, program, numbers);
     bool ok =
-        copy_live_nodes(graph, numbers, program, err) &&
-        list_site_literals(graph, numbers, lowering->design->netlist.site_count, program, err);
+        copy_live_nodes(draft, numbers, program, err) &&
+        list_site_literals(draft, numbers, lowering->design->netlist.site_count, program, err);
     free(numbers);
     return ok;
 }

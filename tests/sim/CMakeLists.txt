@@ -1,1 +1,1 @@
-lineflip_tests(lf_sim lf_test_support)
+lineflip_tests(lf_verilator lf_test_support)

@@ -18,35 +18,35 @@ static bool same_node(const lf_draft_node *a, const lf_draft_node *b) {
 }
 
 // A net has a few nodes at most, so its own list finds a repeat faster than a hash table would.
-static lf_literal make_node(lf_graph *graph, lf_net net, uint32_t site, lf_literal select,
+static lf_literal make_node(lf_draft *draft, lf_net net, uint32_t site, lf_literal select,
                             lf_literal low, lf_literal high) {
     if (select & 1) {
         lf_literal other = low;
         low = high;
         high = other;
     }
-    lf_draft_node draft = {
+    lf_draft_node wanted = {
         .node = {lf_literal_node(select), lf_literal_node(low), lf_literal_node(high),
                  (low ^ high) & 1},
-        .sibling = graph->newest[net],
+        .sibling = draft->newest[net],
         .site = site,
         .site_inverted = site == LF_NONE ? 0 : low & 1,
     };
-    for (uint32_t node = draft.sibling; node; node = graph->nodes[node].sibling)
-        if (same_node(&graph->nodes[node], &draft))
+    for (uint32_t node = wanted.sibling; node; node = draft->nodes[node].sibling)
+        if (same_node(&draft->nodes[node], &wanted))
             return 2 * node + (low & 1);
 
-    if (graph->failed || !LF_RESERVE(graph->nodes, graph->capacity, graph->count + 1, graph->err)) {
-        graph->failed = true;
+    if (draft->failed || !LF_RESERVE(draft->nodes, draft->capacity, draft->count + 1, draft->err)) {
+        draft->failed = true;
         return LF_FALSE;
     }
-    uint32_t node = (uint32_t)graph->count++;
-    graph->nodes[node] = draft;
-    graph->newest[net] = node;
+    uint32_t node = (uint32_t)draft->count++;
+    draft->nodes[node] = wanted;
+    draft->newest[net] = node;
     return 2 * node + (low & 1);
 }
 
-lf_literal lf_graph_select(lf_graph *graph, lf_net net, lf_literal select, lf_literal low,
+lf_literal lf_draft_select(lf_draft *draft, lf_net net, lf_literal select, lf_literal low,
                            lf_literal high) {
     if (select == LF_FALSE || low == high)
         return low;
@@ -54,7 +54,7 @@ lf_literal lf_graph_select(lf_graph *graph, lf_net net, lf_literal select, lf_li
         return high;
     if (lf_literal_node(low) == 0 && lf_literal_node(high) == 0)
         return select ^ low;
-    return make_node(graph, net, LF_NONE, select, low, high);
+    return make_node(draft, net, LF_NONE, select, low, high);
 }
 
 // Whether the table is a constant, an input or an inverted input, and so needs no node.
@@ -91,7 +91,7 @@ static unsigned best_input(const lf_function *function, unsigned table) {
 }
 
 // For a table that reads two inputs at most, whose cofactors are therefore trivial.
-static lf_literal lower_pair(lf_graph *graph, lf_net net, const lf_function *function,
+static lf_literal lower_pair(lf_draft *draft, lf_net net, const lf_function *function,
                              unsigned table) {
     lf_literal low = 0, high = 0;
     if (is_trivial(function, table, &low))
@@ -99,10 +99,10 @@ static lf_literal lower_pair(lf_graph *graph, lf_net net, const lf_function *fun
     unsigned input = best_input(function, table);
     is_trivial(function, lf_table_cofactor(table, input, false), &low);
     is_trivial(function, lf_table_cofactor(table, input, true), &high);
-    return lf_graph_select(graph, net, function->in[input], low, high);
+    return lf_draft_select(draft, net, function->in[input], low, high);
 }
 
-lf_literal lf_graph_function(lf_graph *graph, lf_net net, uint32_t site, lf_function function) {
+lf_literal lf_draft_function(lf_draft *draft, lf_net net, uint32_t site, lf_function function) {
     unsigned table = function.table;
     for (unsigned input = 0; input < 3; input++)
         if (lf_literal_node(function.in[input]) == 0)
@@ -110,9 +110,9 @@ lf_literal lf_graph_function(lf_graph *graph, lf_net net, uint32_t site, lf_func
 
     unsigned input = best_input(&function, table);
     lf_literal select = lf_table_reads(table, input) ? function.in[input] : LF_FALSE;
-    lf_literal low = lower_pair(graph, net, &function, lf_table_cofactor(table, input, false));
-    lf_literal high = lower_pair(graph, net, &function, lf_table_cofactor(table, input, true));
+    lf_literal low = lower_pair(draft, net, &function, lf_table_cofactor(table, input, false));
+    lf_literal high = lower_pair(draft, net, &function, lf_table_cofactor(table, input, true));
     if (site == LF_NONE)
-        return lf_graph_select(graph, net, select, low, high);
-    return make_node(graph, net, site, select, low, high);
+        return lf_draft_select(draft, net, select, low, high);
+    return make_node(draft, net, site, select, low, high);
 }

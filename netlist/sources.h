@@ -1,0 +1,23 @@
+// What the import steps share about source files.
+#ifndef NETLIST_SOURCES_H
+#define NETLIST_SOURCES_H
+
+#include "netlist/circuit.h"
+#include "netlist/import.h"
+
+typedef enum { LF_VERILOG, LF_JSON, LF_BLIF, LF_BENCH } lf_language;
+
+bool lf_has_extension(const char *path, const char *extension);
+lf_language lf_language_of(const char *path);
+
+// `path` as seen from the working directory.
+char *lf_source_path(const lf_sources *sources, const char *path, lf_error *err);
+
+// The folder part of a path: "." if it has none.
+char *lf_directory_of(const char *path, lf_error *err);
+
+// Flattens and checks what the readers left in `circuit`.
+bool lf_circuit_build(lf_circuit *circuit, const lf_sources *sources, bool synthesized,
+                      lf_imported *imported);
+
+#endif

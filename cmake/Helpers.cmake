@@ -43,7 +43,7 @@ function(lineflip_tests)
     if(file MATCHES "\\.c$")
       add_executable(${name} ${file})
       set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY
-                                               ${PROJECT_BINARY_DIR}/tests/bin)
+                                               ${PROJECT_BINARY_DIR}/test-bin)
       target_link_libraries(${name} PRIVATE ${ARGN} PkgConfig::CMOCKA m)
       target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
       add_test(NAME ${name} COMMAND ${name})

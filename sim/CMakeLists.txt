@@ -1,6 +1,7 @@
 lineflip_library(lf_sim lf_netlist OpenMP::OpenMP_C)
 
-target_sources(lf_sim PRIVATE vector/vector.c vector/sweep.c vector/kernel_portable.c)
+target_sources(lf_sim PRIVATE vector/vector.c vector/sweep.c vector/offload.c cuda/load.c
+                              vector/kernel_portable.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_sources(lf_sim PRIVATE vector/kernel_avx2.c vector/kernel_avx512.c)
   set_source_files_properties(vector/kernel_avx2.c PROPERTIES COMPILE_OPTIONS
@@ -9,3 +10,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
                               "-mavx512f;-mpopcnt;-mbmi;-mbmi2")
 endif()
 add_subdirectory(verilator)
+
+# A plug-in, so that the program starts without the CUDA runtime.
+if(LINEFLIP_HAVE_CUDA)
+  add_library(lineflip_cuda MODULE cuda/driver.cu cuda/layout.c)
+  target_link_libraries(lineflip_cuda PRIVATE lf_base)
+  target_link_options(lineflip_cuda PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+  set_target_properties(lineflip_cuda PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY
+                                                 ${PROJECT_BINARY_DIR}/lib/lineflip)
+  install(TARGETS lineflip_cuda LIBRARY DESTINATION lib/lineflip)
+endif()

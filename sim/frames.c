@@ -1,7 +1,5 @@
 #include "sim/frames.h"
 
-#include "base/memory.h"
-
 #include <string.h>
 
 static bool is_uniform(uint32_t slot) {
@@ -85,37 +83,4 @@ void lf_frames_mark(const lf_graph *graph, const lf_plan *plan, lf_frame *frames
         mark_observed(graph, frames, cycle, last_end);
         mark_cones(graph, plan, &frames[cycle], frames[cycle ? cycle - 1 : 0].slots);
     }
-}
-
-// A flip that cannot reach the result is decided within its cycle, so it ends as it did a cycle
-// before if it meets the same values in the same lanes.
-static bool repeats_previous(const lf_frame *frames, uint32_t root, uint32_t cycle) {
-    return frames[cycle - 1].ending == LF_SLOT_0 &&
-           !(frames[cycle - 1].marks[root] & LF_LIVE_VALUE) &&
-           !(frames[cycle].marks[root] & (LF_LIVE_VALUE | LF_REGION_MOVED));
-}
-
-uint32_t lf_frames_repeats(const lf_frame *frames, uint32_t root, uint32_t first, uint32_t cycle,
-                           uint32_t last) {
-    if (cycle > first && repeats_previous(frames, root, cycle))
-        return 0;
-    uint32_t next = cycle + 1;
-    while (next <= last && repeats_previous(frames, root, next))
-        next++;
-    return next - cycle;
-}
-
-lf_reach lf_frames_reach(const lf_frame *frames, uint32_t last_end, const lf_plan *plan,
-                         uint32_t position, uint32_t cycle) {
-    lf_reach reach = {0};
-    uint32_t last = cycle + LF_MIN(plan->sweep->duration - 1, last_end - cycle);
-    for (; cycle <= last; cycle++) {
-        for (uint32_t i = plan->literal_start[position]; i < plan->literal_start[position + 1];
-             i++) {
-            uint8_t mark = frames[cycle].marks[lf_literal_node(plan->literals[i])];
-            reach.state = mark & LF_LIVE_STATE ? cycle + 1 : reach.state;
-            reach.value = mark & LF_LIVE_VALUE ? cycle + 1 : reach.value;
-        }
-    }
-    return reach;
 }

@@ -29,18 +29,4 @@ typedef struct {
 void lf_frames_mark(const lf_graph *graph, const lf_plan *plan, lf_frame *frames,
                     uint32_t last_end);
 
-// For how many start cycles, from `cycle` through `last` at most, a region's outcomes are those of
-// `cycle`; 0 if an earlier cycle stands for this one.
-uint32_t lf_frames_repeats(const lf_frame *frames, uint32_t root, uint32_t first, uint32_t cycle,
-                           uint32_t last);
-
-// One more than the last cycle in which a fault that starts at `cycle` strikes a live node; 0 if it
-// never does.
-typedef struct {
-    uint32_t state, value;
-} lf_reach;
-
-lf_reach lf_frames_reach(const lf_frame *frames, uint32_t last_end, const lf_plan *plan,
-                         uint32_t position, uint32_t cycle);
-
 #endif

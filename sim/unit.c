@@ -12,12 +12,13 @@ struct lf_unit {
     lf_unit_options options;
     lf_program program;
     lf_graph graph;
+    lf_gpu *gpu;
     lf_vector *vector; // NULL on the reference engine
 };
 
 bool lf_engine_check(lf_engine engine, lf_error *err) {
     if (engine == LF_ENGINE_CUDA)
-        return LF_FAIL(err, "the cuda engine cannot run: this build has no CUDA support");
+        return lf_gpu_load(err) != NULL;
     if (engine == LF_ENGINE_AUTO || engine == LF_ENGINE_REFERENCE || lf_vector_supported(engine))
         return true;
     return LF_FAIL(err, "the %s engine cannot run: this processor lacks its instructions",
@@ -31,15 +32,37 @@ static lf_engine widest_vectors(void) {
     return engine;
 }
 
+// Starting CUDA takes about a second, so it pays only where the processor needs a few. Long faults
+// have fewer injections than this counts, but each costs more.
+static bool gains_from_gpu(const lf_unit *unit) {
+    static const double LEAST_INJECTIONS_PER_THREAD = 1e10;
+    const lf_unit_options *options = &unit->options;
+    double cycles = (unit->program.from + unit->program.timeout) / 2.0 + 1;
+    double injections =
+        (double)options->planned_operands * options->design->netlist.site_count * cycles;
+    return options->planned_operands >= LF_GPU_LANES &&
+           injections >= LEAST_INJECTIONS_PER_THREAD * options->threads;
+}
+
+static bool open_gpu(lf_unit *unit, lf_error *err) {
+    const lf_gpu_driver *driver = lf_gpu_load(err);
+    unit->gpu = driver ? driver->open(&unit->graph, err) : NULL;
+    return unit->gpu != NULL;
+}
+
 static bool open_engine(lf_unit *unit, lf_error *err) {
     lf_unit_options *options = &unit->options;
     if (options->engine == LF_ENGINE_REFERENCE)
         return true;
     if (!lf_graph_build(&unit->program, &unit->graph, err))
         return false;
+    if (options->engine == LF_ENGINE_CUDA && !open_gpu(unit, err))
+        return false;
     if (options->engine == LF_ENGINE_AUTO)
-        options->engine = widest_vectors();
-    unit->vector = lf_vector_open(options, options->engine, &unit->graph, err);
+        options->engine =
+            gains_from_gpu(unit) && open_gpu(unit, err) ? LF_ENGINE_CUDA : widest_vectors();
+    unit->vector = lf_vector_open(options, unit->gpu ? widest_vectors() : options->engine,
+                                  &unit->graph, unit->gpu, err);
     return unit->vector != NULL;
 }
 
@@ -63,6 +86,8 @@ void lf_unit_close(lf_unit *unit) {
     if (!unit)
         return;
     lf_vector_close(unit->vector);
+    if (unit->gpu)
+        unit->gpu->driver->close(unit->gpu);
     lf_graph_free(&unit->graph);
     lf_program_free(&unit->program);
     free(unit);

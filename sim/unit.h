@@ -28,7 +28,7 @@ typedef struct {
     lf_engine engine;
     unsigned threads;          // 0 for every core
     uint64_t planned_operands; // how many sets the caller will sweep in all; guides `auto`
-    size_t memory;             // bytes for fault-free values, a thread or device; 0 for the default
+    size_t memory; // bytes for fault-free values, a block of operand sets; 0 for the default
 } lf_unit_options;
 
 // One call at a time may use a unit; each call runs on all of the unit's threads.

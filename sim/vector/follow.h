@@ -8,6 +8,17 @@ static const lf_frame *frame_at(const block_trace *trace, uint32_t cycle) {
     return &trace->frames[LF_MIN(cycle, trace->last_frame)];
 }
 
+static void force_site(sweep_worker *w, uint32_t position, uint32_t word, uint64_t lanes) {
+    const lf_plan *plan = w->plan;
+    lf_fault_kind kind = plan->sweep->kind;
+    bool stuck = kind == LF_STUCK0 || kind == LF_STUCK1;
+    for (uint32_t i = plan->literal_start[position]; i < plan->literal_start[position + 1]; i++) {
+        bool flip = !stuck || (kind == LF_STUCK1) != (plan->literals[i] & 1);
+        w->forced[w->forced_count++] = (forced_node){lf_literal_node(plan->literals[i]), word,
+                                                     stuck ? lanes : 0, flip ? lanes : 0};
+    }
+}
+
 static void strike(sweep_worker *w, const uint32_t *slots) {
     for (uint32_t i = 0; i < w->forced_count; i++) {
         uint32_t node = w->forced[i].node;

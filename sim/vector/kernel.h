@@ -2,36 +2,61 @@
 #ifndef SIM_VECTOR_KERNEL_H
 #define SIM_VECTOR_KERNEL_H
 
-#include "sim/vector/direct.h"
+#include "sim/vector/packed.h"
 #include "sim/vector/record.h"
 #include "sim/vector/regions.h"
 #include "sim/vector/runs.h"
 
-// A task is one start cycle and a stretch of neighbouring sites, whose cones share the cache.
-static bool run_task(sweep_worker *w, uint64_t task) {
+static bool report_task(sweep_worker *w, const lf_task *task) {
+    publish_errors(w);
+    bool ok = task->root == LF_NONE
+                  ? report_site(w, task->position, task->cycle, 1, at_slot(w->arena, LF_SLOT_1),
+                                outcomes_present(w))
+                  : share_outcomes(w, &w->plan->members[task->root], task->cycle, task->repeats);
+    return ok && deliver_group(w, task->cycle, w->errors);
+}
+
+static bool run_task(sweep_worker *w, const lf_task *task) {
+    w->forced_count = 0;
+    if (task->root == LF_NONE)
+        force_site(w, task->position, LF_NONE, UINT64_MAX);
+    else
+        w->forced[w->forced_count++] =
+            (forced_node){w->plan->members[task->root].node, LF_NONE, 0, UINT64_MAX};
+    copy_value(of_mask(&w->running), at_slot(w->arena, w->trace->frames[task->cycle].alive),
+               w->vectors);
+    follow(w, task->cycle, w->plan->sweep->duration, task->reach);
+    return report_task(w, task);
+}
+
+// A stretch is one start cycle and some neighbouring sites, whose cones share the cache.
+static bool run_stretch(sweep_worker *w, uint64_t stretch) {
     const lf_plan *plan = w->plan;
     const block_trace *trace = w->trace;
-    uint32_t cycle = plan->sweep->first_cycle + (uint32_t)(task / trace->tasks_per_cycle);
-    size_t stretch = task % trace->tasks_per_cycle;
-    w->vectors = (size_t)trace->lines * LINE_VECTORS;
+    uint32_t cycle = plan->sweep->first_cycle + (uint32_t)(stretch / trace->stretches_per_cycle);
+    size_t index = stretch % trace->stretches_per_cycle;
     if (trace->stride) {
-        size_t first = stretch * packed_sites_per_task(trace);
-        size_t count = LF_MIN(packed_sites_per_task(trace), plan->sweep->site_count - first);
+        size_t first = index * packed_sites_per_stretch(trace);
+        size_t count = LF_MIN(packed_sites_per_stretch(trace), plan->sweep->site_count - first);
         return sweep_packed(w, plan->by_node + first, count, cycle, true) &&
                sweep_packed(w, plan->by_node + first, count, cycle, false);
     }
-    size_t end = LF_MIN((stretch + 1) * REGIONS_PER_TASK, plan->region_count);
-    for (size_t i = stretch * REGIONS_PER_TASK; i < end; i++)
-        if (!sweep_region(w, &plan->members[plan->regions[i]], cycle))
+    lf_task task;
+    size_t end = LF_MIN((index + 1) * REGIONS_PER_STRETCH, plan->region_count);
+    for (size_t i = index * REGIONS_PER_STRETCH; i < end; i++)
+        if (lf_task_of_region(plan, trace->frames, trace->last_end, plan->regions[i], cycle,
+                              &task) &&
+            !run_task(w, &task))
             return false;
-    end = LF_MIN((stretch + 1) * SITES_PER_TASK, plan->direct_count);
-    for (size_t i = stretch * SITES_PER_TASK; i < end; i++)
-        if (!sweep_site(w, plan->direct[i], cycle))
+    end = LF_MIN((index + 1) * SITES_PER_STRETCH, plan->direct_count);
+    for (size_t i = index * SITES_PER_STRETCH; i < end; i++)
+        if (lf_task_of_site(plan, trace->frames, trace->last_end, plan->direct[i], cycle, &task) &&
+            !run_task(w, &task))
             return false;
     return true;
 }
 
 #define KERNEL_TABLE                                                                               \
-    { BEST_LINES, record, run_task, run_blocks }
+    { BEST_LINES, LINE_VECTORS, record, run_stretch, report_task, run_blocks }
 
 #endif

@@ -85,23 +85,4 @@ static bool share_outcomes(sweep_worker *w, const lf_member *root, uint32_t cycl
     return true;
 }
 
-static bool sweep_region(sweep_worker *w, const lf_member *root, uint32_t cycle) {
-    const lf_sweep *sweep = w->plan->sweep;
-    const block_trace *trace = w->trace;
-    uint32_t repeats = sweep->sink_all
-                           ? 1
-                           : lf_frames_repeats(trace->frames, root->node, sweep->first_cycle, cycle,
-                                               trace->last_start);
-    if (repeats == 0)
-        return true;
-    if (!(trace->frames[cycle].marks[root->node] & LF_LIVE_STATE))
-        return report_masked(w, root, cycle) && deliver_group(w, cycle, w->errors);
-    w->forced[0] = (forced_node){root->node, LF_NONE, 0, UINT64_MAX};
-    w->forced_count = 1;
-    copy_value(of_mask(&w->running), at_slot(w->arena, trace->frames[cycle].alive), w->vectors);
-    follow(w, cycle, 1, (lf_reach){0});
-    publish_errors(w);
-    return share_outcomes(w, root, cycle, repeats) && deliver_group(w, cycle, w->errors);
-}
-
 #endif

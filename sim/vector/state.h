@@ -2,8 +2,8 @@
 #ifndef SIM_VECTOR_STATE_H
 #define SIM_VECTOR_STATE_H
 
-#include "sim/frames.h"
 #include "sim/tally.h"
+#include "sim/task.h"
 #include "sim/vector/vector.h"
 
 #include <omp.h>
@@ -21,9 +21,9 @@ enum {
     INLINE_READERS = 3,
     GROUP_SITES = 64,
     COUNTER_LEVELS = 64,
-    REGIONS_PER_TASK = 64,
-    SITES_PER_TASK = 16,
-    PASSES_PER_TASK = 16,
+    REGIONS_PER_STRETCH = 64,
+    SITES_PER_STRETCH = 16,
+    PASSES_PER_STRETCH = 16,
 };
 
 typedef struct {
@@ -52,17 +52,16 @@ typedef struct {
     uint32_t last_end, last_frame;
     uint32_t *restless;
     uint32_t restless_count;
-    uint32_t *result;        // [result bit]: the slot of its value at each lane's L
-    uint64_t *golden;        // the same, lane by lane; only for a sink
-    uint32_t next_slot, end; // its share of the arena
-    uint32_t last_start;
-    uint64_t tasks_per_cycle, task_count;
-    alignas(64) _Atomic uint64_t next_task;
+    uint32_t *result;                    // [result bit]: the slot of its value at each lane's L
+    uint64_t *golden;                    // the same, lane by lane; only for a sink
+    uint32_t first_slot, next_slot, end; // its share of the arena
+    uint64_t stretches_per_cycle, stretch_count;
+    alignas(64) _Atomic uint64_t next_stretch;
     omp_lock_t counts_lock; // guards its operand sets' counts
 } block_trace;
 
-static inline size_t packed_sites_per_task(const block_trace *trace) {
-    return (size_t)PASSES_PER_TASK * trace->lines * LINE_LANES / trace->stride;
+static inline size_t packed_sites_per_stretch(const block_trace *trace) {
+    return (size_t)PASSES_PER_STRETCH * trace->lines * LINE_LANES / trace->stride;
 }
 
 // One node that a fault holds, in one word's lanes or in all.
@@ -111,9 +110,11 @@ typedef enum { TRACE_READY, TRACE_TOO_LARGE, TRACE_FAILED } trace_status;
 
 // The code that is compiled once for each kind of vector.
 typedef struct {
-    uint32_t best_lines;
+    uint32_t best_lines, line_vectors;
     trace_status (*record)(sweep_worker *worker, block_trace *trace, uint32_t *latencies);
-    bool (*run_task)(sweep_worker *worker, uint64_t task);
+    bool (*run_stretch)(sweep_worker *worker, uint64_t stretch);
+    // Reports a task whose outcomes and error planes the worker has been given.
+    bool (*report_task)(sweep_worker *worker, const lf_task *task);
     bool (*run_blocks)(const lf_vector *engine, const lf_runs *runs, _Atomic size_t *next,
                        lf_error *err);
 } vector_kernel;
@@ -133,6 +134,9 @@ struct lf_vector {
     size_t arena_bytes, trace_bytes;
     sweep_worker **workers;
     block_trace *traces;
+    uint32_t trace_capacity;
+
+    lf_gpu *gpu; // follows the faults, where it is not NULL
 
     // Narrowed for good when a trace outgrows its share.
     uint32_t lines, trace_count;

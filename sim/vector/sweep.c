@@ -1,37 +1,19 @@
 // Spreads a sweep over threads, in waves: each thread records one block of operand sets, works
 // through that block's tasks, and then helps with the others'.
+#include "sim/vector/sweep.h"
 #include "base/clock.h"
 #include "base/memory.h"
-#include "sim/vector/state.h"
-
-#include <omp.h>
 
 // Up to here, filling the lanes with faults is faster than leaving them empty.
 enum { MOST_PACKED_OPERANDS = 64 };
 static const double PROGRESS_SECONDS = 0.05;
-
-typedef struct {
-    lf_vector *engine;
-    lf_plan plan;
-    lf_tally tally;
-    size_t first_operand, end_operand; // of this wave
-    uint32_t trace_count;
-    atomic_bool failed, too_large;
-    double next_progress;
-    lf_error *err;
-} sweep_job;
-
-static void fail_with(sweep_job *job, const lf_error *error) {
-    if (!atomic_exchange(&job->failed, true))
-        *job->err = *error;
-}
 
 static void shape_block(const lf_vector *engine, size_t left, block_trace *trace) {
     trace->lines = engine->lines;
     trace->operand_count = (uint32_t)LF_MIN(left, (size_t)engine->lines * LINE_LANES);
     if (engine->one_at_a_time)
         trace->operand_count = 1;
-    trace->stride = trace->operand_count <= MOST_PACKED_OPERANDS;
+    trace->stride = !engine->gpu && trace->operand_count <= MOST_PACKED_OPERANDS;
     while (trace->stride && trace->stride < trace->operand_count)
         trace->stride *= 2;
     while (!trace->stride && trace->operand_count <= trace->lines / 2 * LINE_LANES)
@@ -51,7 +33,7 @@ static void lay_out_wave(sweep_job *job) {
     }
     uint32_t share = (uint32_t)(engine->trace_bytes / 64 / job->trace_count);
     for (uint32_t i = 0; i < job->trace_count; i++) {
-        engine->traces[i].next_slot = FIRST_FREE_SLOT + i * share;
+        engine->traces[i].first_slot = engine->traces[i].next_slot = FIRST_FREE_SLOT + i * share;
         engine->traces[i].end = engine->traces[i].next_slot + share;
     }
 }
@@ -64,7 +46,7 @@ static void narrow(lf_vector *engine) {
         engine->trace_count /= 2;
     else
         engine->one_at_a_time = true;
-    for (unsigned i = 0; i < engine->options->threads; i++)
+    for (uint32_t i = 0; i < engine->trace_capacity; i++)
         lf_vector_release_frames(&engine->traces[i]);
 }
 
@@ -77,18 +59,18 @@ static void record_block(sweep_job *job, sweep_worker *worker, block_trace *trac
     trace_status status =
         job->engine->kernel->record(worker, trace, job->tally.latencies + trace->first_operand);
     if (status == TRACE_FAILED)
-        fail_with(job, &worker->error);
+        fail_job(job, &worker->error);
     if (status == TRACE_TOO_LARGE)
         job->too_large = true;
-    trace->last_start = LF_MIN(trace->last_end, sweep->last_cycle);
-    trace->tasks_per_cycle = trace->stride
-                                 ? stretches(sweep->site_count, packed_sites_per_task(trace))
-                                 : LF_MAX(stretches(job->plan.region_count, REGIONS_PER_TASK),
-                                          stretches(job->plan.direct_count, SITES_PER_TASK));
-    trace->task_count = trace->last_start < sweep->first_cycle
-                            ? 0
-                            : trace->tasks_per_cycle * (trace->last_start - sweep->first_cycle + 1);
-    trace->next_task = 0;
+    uint32_t last_start = LF_MIN(trace->last_end, sweep->last_cycle);
+    trace->stretches_per_cycle =
+        trace->stride ? stretches(sweep->site_count, packed_sites_per_stretch(trace))
+                      : LF_MAX(stretches(job->plan.region_count, REGIONS_PER_STRETCH),
+                               stretches(job->plan.direct_count, SITES_PER_STRETCH));
+    trace->stretch_count = last_start < sweep->first_cycle
+                               ? 0
+                               : trace->stretches_per_cycle * (last_start - sweep->first_cycle + 1);
+    trace->next_stretch = 0;
 }
 
 static void add_plane(sweep_job *job, const block_trace *trace, const lane_mask *plane, int outcome,
@@ -101,7 +83,7 @@ static void add_plane(sweep_job *job, const block_trace *trace, const lane_mask 
                 UINT64_C(1) << level;
 }
 
-static void empty_counters(sweep_job *job, sweep_worker *worker, block_trace *trace) {
+void lf_sweep_leave(sweep_job *job, sweep_worker *worker, block_trace *trace) {
     omp_set_lock(&trace->counts_lock);
     for (int outcome = LF_STATE; outcome < LF_OUTCOME_COUNT; outcome++) {
         lane_counter *counter = &worker->counters[outcome];
@@ -116,7 +98,7 @@ static void empty_counters(sweep_job *job, sweep_worker *worker, block_trace *tr
     omp_unset_lock(&trace->counts_lock);
 }
 
-static void report_progress(sweep_job *job) {
+void lf_sweep_report_progress(sweep_job *job) {
     const lf_sweep *sweep = job->plan.sweep;
     if (!sweep->progress || lf_seconds() < job->next_progress)
         return;
@@ -124,27 +106,37 @@ static void report_progress(sweep_job *job) {
     double done = (double)job->first_operand;
     for (uint32_t i = 0; i < job->trace_count; i++) {
         const block_trace *trace = &job->engine->traces[i];
-        uint64_t taken = trace->next_task;
+        uint64_t taken = trace->next_stretch;
         done += trace->operand_count *
-                (taken < trace->task_count ? (double)taken / (double)trace->task_count : 1);
+                (taken < trace->stretch_count ? (double)taken / (double)trace->stretch_count : 1);
     }
     if (!sweep->progress(sweep->context, done / (double)sweep->operand_count))
-        fail_with(job, &(lf_error){LF_ERROR_FAILED, "interrupted"});
+        fail_job(job, &(lf_error){LF_ERROR_FAILED, "interrupted"});
+}
+
+void lf_sweep_enter(sweep_worker *worker, const block_trace *trace) {
+    worker->trace = trace;
+    worker->vectors = (size_t)trace->lines * worker->engine->kernel->line_vectors;
+    worker->group_size = 0;
 }
 
 static void work_through(sweep_job *job, sweep_worker *worker, block_trace *trace) {
-    worker->trace = trace;
-    worker->group_size = 0;
-    bool worked = false;
-    for (uint64_t task; !job->failed && (task = trace->next_task++) < trace->task_count;) {
-        worked = true;
-        if (!job->engine->kernel->run_task(worker, task))
-            fail_with(job, &worker->error);
+    lf_sweep_enter(worker, trace);
+    for (uint64_t next; !job->failed && (next = trace->next_stretch++) < trace->stretch_count;) {
+        if (!job->engine->kernel->run_stretch(worker, next))
+            fail_job(job, &worker->error);
         if (worker->thread == 0)
-            report_progress(job);
+            lf_sweep_report_progress(job);
     }
-    if (worked)
-        empty_counters(job, worker, trace);
+    lf_sweep_leave(job, worker, trace);
+}
+
+static void follow_wave(sweep_job *job) {
+    lf_vector *engine = job->engine;
+#pragma omp parallel num_threads((int)engine->options->threads)
+    for (uint32_t i = 0, thread = (uint32_t)omp_get_thread_num(); i < job->trace_count; i++)
+        work_through(job, engine->workers[thread],
+                     &engine->traces[(thread + i) % job->trace_count]);
 }
 
 static bool run_wave(sweep_job *job) {
@@ -164,13 +156,13 @@ static bool run_wave(sweep_job *job) {
     if (!lf_tally_check_latencies(&job->tally, engine->options->operation, job->first_operand,
                                   job->end_operand, job->err))
         return false;
-    report_progress(job);
+    lf_sweep_report_progress(job);
     for (uint32_t i = 0; i < job->trace_count; i++)
         omp_init_lock(&engine->traces[i].counts_lock);
-#pragma omp parallel num_threads(threads)
-    for (uint32_t i = 0, thread = (uint32_t)omp_get_thread_num(); i < job->trace_count; i++)
-        work_through(job, engine->workers[thread],
-                     &engine->traces[(thread + i) % job->trace_count]);
+    if (engine->gpu)
+        lf_sweep_offload_wave(job);
+    else
+        follow_wave(job);
     for (uint32_t i = 0; i < job->trace_count; i++)
         omp_destroy_lock(&engine->traces[i].counts_lock);
     job->first_operand = job->end_operand;
@@ -189,8 +181,11 @@ bool lf_vector_sweep(lf_vector *vector, const lf_sweep *sweep, lf_error *err) {
         vector->workers[thread]->plan = &job.plan;
         ok = lf_tally_open(&vector->workers[thread]->tally, sweep, timeout, true, err);
     }
+    lf_gpu *gpu = vector->gpu;
+    ok = ok && (!gpu || gpu->driver->begin(gpu, &job.plan, &job.tally, err));
     while (ok && job.first_operand < sweep->operand_count)
         ok = run_wave(&job);
+    ok = ok && (!gpu || gpu->driver->finish(gpu, &job.tally, err));
     for (unsigned thread = 0; thread < options->threads; thread++) {
         if (ok)
             lf_tally_merge(&job.tally, &vector->workers[thread]->tally);

@@ -9,6 +9,8 @@
 
 // With the rest of the process, two threads stay under 1 GiB.
 static const size_t TRACE_BYTES_PER_THREAD = (size_t)320 << 20;
+// The GPU waits while a sweep's first wave is recorded, so a sweep should have several.
+enum { GPU_WAVES_PER_BATCH = 8 };
 enum { MOST_TRACES = 128, LINE_BYTES = 64 };
 
 static const vector_kernel *kernel_for(lf_engine engine) {
@@ -28,26 +30,28 @@ bool lf_vector_supported(lf_engine engine) {
 }
 
 lf_vector *lf_vector_open(const lf_unit_options *options, lf_engine engine, const lf_graph *graph,
-                          lf_error *err) {
+                          lf_gpu *gpu, lf_error *err) {
     lf_vector *vector = NULL;
     if (!LF_NEW(vector, 1, err))
         return NULL;
-    *vector = (lf_vector){options,
-                          graph->program,
-                          graph,
-                          kernel_for(engine),
-                          .summary_words = graph->program->node_count / 4096 + 1,
-                          .trace_count = LF_MIN(options->threads, MOST_TRACES)};
-    vector->lines = vector->kernel->best_lines;
+    *vector = (lf_vector){options,    graph->program,
+                          graph,      kernel_for(engine),
+                          .gpu = gpu, .summary_words = graph->program->node_count / 4096 + 1};
+    vector->lines = gpu ? MAX_LINES : vector->kernel->best_lines;
     if (getenv("LF_LINES"))
         vector->lines = (uint32_t)atoi(getenv("LF_LINES")); // TUNING
+    vector->trace_count = gpu ? LF_GPU_BLOCKS : LF_MIN(options->threads, MOST_TRACES);
+    vector->trace_capacity = vector->trace_count;
     vector->trace_bytes =
         (options->memory ? options->memory : TRACE_BYTES_PER_THREAD) * vector->trace_count;
+    if (gpu)
+        vector->trace_bytes = LF_MIN(vector->trace_bytes, gpu->block_bytes);
     return vector;
 }
 
 size_t lf_vector_batch(const lf_vector *vector) {
-    return (size_t)vector->lines * LINE_LANES * vector->trace_count;
+    size_t waves = vector->gpu ? GPU_WAVES_PER_BATCH : 1;
+    return (size_t)vector->lines * LINE_LANES * vector->trace_count * waves;
 }
 
 static bool build_gates(lf_vector *vector, lf_error *err) {
@@ -149,14 +153,14 @@ static void release_sweep_state(lf_vector *vector) {
             for (size_t i = 0; i < LF_COUNT_OF(arrays); i++)
                 free(arrays[i]);
         }
-        block_trace *trace = vector->traces ? &vector->traces[thread] : NULL;
-        if (trace) {
-            lf_vector_release_frames(trace);
-            free(trace->frames);
-            free(trace->restless);
-            free(trace->result);
-            free(trace->golden);
-        }
+    }
+    for (uint32_t i = 0; vector->traces && i < vector->trace_capacity; i++) {
+        block_trace *trace = &vector->traces[i];
+        lf_vector_release_frames(trace);
+        free(trace->frames);
+        free(trace->restless);
+        free(trace->result);
+        free(trace->golden);
     }
     if (vector->arena)
         munmap(vector->arena, vector->arena_bytes);
@@ -180,13 +184,15 @@ bool lf_vector_prepare(lf_vector *vector, lf_error *err) {
     size_t first_scratch = FIRST_FREE_SLOT + vector->trace_bytes / LINE_BYTES;
     size_t scratch =
         (program->node_count + 2 * (size_t)vector->graph->state_count + 3) * vector->lines;
-    bool ok = build_gates(vector, err) &&
-              map_arena(vector, first_scratch + threads * scratch, err) &&
-              LF_NEW(vector->workers, threads, err) &&
-              (vector->traces = lf_calloc_aligned(threads, sizeof *vector->traces, err)) != NULL;
+    bool ok =
+        build_gates(vector, err) && map_arena(vector, first_scratch + threads * scratch, err) &&
+        LF_NEW(vector->workers, threads, err) &&
+        (vector->traces = lf_calloc_aligned(vector->trace_capacity, sizeof *vector->traces, err)) !=
+            NULL;
     for (unsigned thread = 0; ok && thread < threads; thread++)
-        ok = build_worker(vector, thread, (uint32_t)(first_scratch + thread * scratch), err) &&
-             build_trace(vector, &vector->traces[thread], err);
+        ok = build_worker(vector, thread, (uint32_t)(first_scratch + thread * scratch), err);
+    for (uint32_t i = 0; ok && i < vector->trace_capacity; i++)
+        ok = build_trace(vector, &vector->traces[i], err);
     if (!ok)
         release_sweep_state(vector);
     return ok;

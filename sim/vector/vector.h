@@ -2,16 +2,16 @@
 #ifndef SIM_VECTOR_VECTOR_H
 #define SIM_VECTOR_VECTOR_H
 
-#include "sim/graph.h"
-#include "sim/unit.h"
+#include "sim/cuda/gpu.h"
 
 typedef struct lf_vector lf_vector;
 
 bool lf_vector_supported(lf_engine engine);
 
 // `options` are settled and, like the graph, outlive the engine. `engine` is a supported one.
+// With a `gpu`, sweeps record fault-free runs here and follow their faults there.
 lf_vector *lf_vector_open(const lf_unit_options *options, lf_engine engine, const lf_graph *graph,
-                          lf_error *err);
+                          lf_gpu *gpu, lf_error *err);
 void lf_vector_close(lf_vector *vector);
 
 size_t lf_vector_batch(const lf_vector *vector);

@@ -1,36 +1,9 @@
-// Faults that are each followed on their own: long ones over many operand sets, and any over few.
-#ifndef SIM_VECTOR_DIRECT_H
-#define SIM_VECTOR_DIRECT_H
+// Sweeps over few operand sets, where the lanes are filled with faults instead.
+#ifndef SIM_VECTOR_PACKED_H
+#define SIM_VECTOR_PACKED_H
 
 #include "sim/vector/follow.h"
 #include "sim/vector/report.h"
-
-static void force_site(sweep_worker *w, uint32_t position, uint32_t word, uint64_t lanes) {
-    const lf_plan *plan = w->plan;
-    lf_fault_kind kind = plan->sweep->kind;
-    bool stuck = kind == LF_STUCK0 || kind == LF_STUCK1;
-    for (uint32_t i = plan->literal_start[position]; i < plan->literal_start[position + 1]; i++) {
-        bool flip = !stuck || (kind == LF_STUCK1) != (plan->literals[i] & 1);
-        w->forced[w->forced_count++] = (forced_node){lf_literal_node(plan->literals[i]), word,
-                                                     stuck ? lanes : 0, flip ? lanes : 0};
-    }
-}
-
-static bool sweep_site(sweep_worker *w, uint32_t position, uint32_t cycle) {
-    const block_trace *trace = w->trace;
-    lf_reach reach = lf_frames_reach(trace->frames, trace->last_end, w->plan, position, cycle);
-    unsigned present = 0;
-    if (reach.state) {
-        w->forced_count = 0;
-        force_site(w, position, LF_NONE, UINT64_MAX);
-        copy_value(of_mask(&w->running), at_slot(w->arena, trace->frames[cycle].alive), w->vectors);
-        follow(w, cycle, w->plan->sweep->duration, reach);
-        publish_errors(w);
-        present = outcomes_present(w);
-    }
-    const vec *lanes = at_slot(w->arena, present ? LF_SLOT_1 : LF_SLOT_0);
-    return report_site(w, position, cycle, 1, lanes, present) && deliver_group(w, cycle, w->errors);
-}
 
 // Reports the site that a pass has in the lanes from `lane` on; LF_NONE for one that is masked.
 static bool report_packed(sweep_worker *w, uint32_t position, uint32_t cycle, uint32_t lane) {
@@ -82,7 +55,7 @@ static bool sweep_packed(sweep_worker *w, const uint32_t *positions, size_t tota
     lf_reach longest = {0};
     for (size_t i = 0; i < total; i++) {
         lf_reach reach =
-            lf_frames_reach(trace->frames, trace->last_end, w->plan, positions[i], cycle);
+            lf_fault_reach(w->plan, trace->frames, trace->last_end, positions[i], cycle);
         if ((reach.value != 0) != reaching)
             continue;
         if (reach.state == 0) {

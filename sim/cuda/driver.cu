@@ -1,0 +1,294 @@
+// The host side of the CUDA plug-in: moves programs, blocks and counts, and launches the kernels.
+#include "sim/cuda/buffer.cuh"
+#include "sim/cuda/kernels.cuh"
+
+extern "C" {
+#include "base/memory.h"
+}
+
+#include <algorithm>
+#include <new>
+
+extern "C" const lf_gpu_driver lf_cuda_driver;
+
+namespace {
+
+// One wave is copied while the other is simulated.
+struct wave {
+    device_buffer memory;
+    cudaEvent_t finished = nullptr;
+    device_block blocks[LF_GPU_BLOCKS] = {};
+    uint32_t block_count = 0;
+};
+
+struct gpu_state : lf_gpu {
+    cudaStream_t copying = nullptr, running = nullptr;
+    device_buffer program_memory, scratch_memory, sweep_memory, returned_memory;
+    wave waves[2];
+    unsigned current = 0;
+    device_job job = {};
+    unsigned groups = 0;
+    size_t shared_bytes = 0; // 0 where the bitmaps are in global memory
+    void *returned = nullptr;
+    size_t returned_capacity = 0;
+};
+
+gpu_state &state_of(lf_gpu *gpu) {
+    return *static_cast<gpu_state *>(gpu);
+}
+
+bool check(lf_error *err) {
+    int count = 0;
+    cudaFuncAttributes attributes;
+    cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaErrorInsufficientDriver)
+        return LF_FAIL(err, "no NVIDIA driver is loaded, or it is older than CUDA %d",
+                       CUDART_VERSION / 1000);
+    if (status != cudaSuccess || count == 0)
+        return LF_FAIL(err, "no GPU was found: %s", cudaGetErrorString(status));
+    return succeeded(cudaFuncGetAttributes(&attributes, run_tasks<true>), "load the kernels", err);
+}
+
+bool copy_program(gpu_state &gpu, const lf_graph &graph, lf_error *err) {
+    const lf_program &from = *graph.program;
+    lf_gpu_gate *gates = lf_gpu_lay_out(&graph, &gpu.job.scratch.register_count, err);
+    auto filler = [&](device_buffer &memory) {
+        gpu.job.program = {memory.copy(gates, from.node_count),
+                           memory.copy(graph.readers.items, graph.readers.start[from.node_count]),
+                           memory.copy(graph.stores.items, graph.state_count),
+                           memory.copy(from.next, graph.state_count),
+                           memory.copy(from.result, from.result_bits),
+                           memory.copy(from.flags, LF_FLAG_COUNT),
+                           from.done,
+                           from.first_state,
+                           from.first_gate,
+                           from.node_count,
+                           from.result_bits,
+                           from.from,
+                           from.timeout};
+        gpu.job.next_task = memory.take<count_t>(1);
+    };
+    bool ok = gates && gpu.program_memory.fill(gpu.copying, filler, err);
+    free(gates);
+    return ok;
+}
+
+// As many warps as stay resident and fit in half of the free memory. Each wave gets an eighth.
+bool size_launch(gpu_state &gpu, const lf_graph &graph, lf_error *err) {
+    constexpr size_t MOST_SHARED_BYTES = 48 << 10;
+    device_scratch &scratch = gpu.job.scratch;
+    scratch.list_size = graph.state_count + 1;
+    scratch.bitmap_words = graph.program->node_count / 32 + 1;
+    size_t bitmap_bytes = scratch.bitmap_words * sizeof(uint32_t) * WARPS_PER_GROUP;
+    gpu.shared_bytes = bitmap_bytes <= MOST_SHARED_BYTES ? bitmap_bytes : 0;
+
+    int processors = 0, resident = 0;
+    size_t available = 0, total = 0;
+    if (!succeeded(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0),
+                   "describe itself", err) ||
+        !succeeded(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+                       &resident, gpu.shared_bytes ? run_tasks<true> : run_tasks<false>,
+                       WARPS_PER_GROUP * WARP, gpu.shared_bytes),
+                   "describe itself", err) ||
+        !succeeded(cudaMemGetInfo(&available, &total), "report its memory", err))
+        return false;
+    if (getenv("LF_GROUPS"))
+        resident = atoi(getenv("LF_GROUPS")); // TUNING
+    size_t group_bytes =
+        bitmap_bytes + WARPS_PER_GROUP * (scratch.register_count * WARP * sizeof(lanes) +
+                                          2 * scratch.list_size * sizeof(uint32_t));
+    gpu.groups =
+        std::clamp<size_t>(available / 2 / group_bytes, 1, std::max(processors * resident, 1));
+    gpu.block_bytes = available / 8;
+    size_t warps = (size_t)gpu.groups * WARPS_PER_GROUP;
+    auto filler = [&](device_buffer &memory) {
+        scratch.registers = memory.take<lanes>(warps * scratch.register_count * WARP);
+        scratch.lists = memory.take<uint32_t>(2 * warps * scratch.list_size);
+        scratch.bitmaps =
+            memory.take<uint32_t>(gpu.shared_bytes ? 0 : warps * scratch.bitmap_words);
+    };
+    return gpu.scratch_memory.fill(gpu.copying, filler, err);
+}
+
+// Failures are ignored: the results have been delivered, or another failure has been.
+void close_gpu(lf_gpu *handle) {
+    gpu_state &gpu = state_of(handle);
+    for (cudaStream_t stream : {gpu.copying, gpu.running}) {
+        if (stream) {
+            (void)cudaStreamSynchronize(stream);
+            (void)cudaStreamDestroy(stream);
+        }
+    }
+    for (wave &each : gpu.waves)
+        if (each.finished)
+            (void)cudaEventDestroy(each.finished);
+    (void)cudaFreeHost(gpu.returned);
+    delete &gpu;
+}
+
+lf_gpu *open_gpu(const lf_graph *graph, lf_error *err) {
+    gpu_state *gpu = new (std::nothrow) gpu_state;
+    if (!gpu) {
+        lf_error_set(err, LF_ERROR_FAILED, "out of memory");
+        return nullptr;
+    }
+    gpu->driver = &lf_cuda_driver;
+    bool ok = true;
+    for (cudaStream_t *stream : {&gpu->copying, &gpu->running})
+        ok =
+            ok && succeeded(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking), "start", err);
+    for (wave &each : gpu->waves)
+        ok = ok && succeeded(cudaEventCreateWithFlags(&each.finished, cudaEventDisableTiming),
+                             "start", err);
+    if (ok && copy_program(*gpu, *graph, err) && size_launch(*gpu, *graph, err))
+        return gpu;
+    close_gpu(gpu);
+    return nullptr;
+}
+
+bool begin_sweep(lf_gpu *handle, const lf_plan *plan, const lf_tally *tally, lf_error *err) {
+    gpu_state &gpu = state_of(handle);
+    const lf_sweep &sweep = *plan->sweep;
+    size_t sites = sweep.site_count;
+    auto filler = [&](device_buffer &memory) {
+        auto counts = [&](size_t rows) { return memory.zeroed<count_t>(rows * LF_OUTCOME_COUNT); };
+        gpu.job.sweep = {memory.copy(plan->members, plan->member_count),
+                         memory.copy(plan->literal_start, sites + 1),
+                         sweep.classes ? memory.copy(sweep.classes, sites) : nullptr,
+                         memory.copy(plan->literals, plan->literal_start[sites]),
+                         sweep.kind,
+                         sweep.duration,
+                         (uint32_t)tally->cycle_count,
+                         counts(sites),
+                         counts(tally->class_count * tally->cycle_count),
+                         sweep.by_operand ? counts(sweep.operand_count) : nullptr};
+    };
+    // A sweep that was interrupted may have left a wave running.
+    return succeeded(cudaStreamSynchronize(gpu.running), "simulate", err) &&
+           gpu.sweep_memory.fill(gpu.copying, filler, err);
+}
+
+device_block copy_block(device_buffer &memory, const device_program &program,
+                        const lf_gpu_block &block, size_t first_task, lf_frame *frames) {
+    for (uint32_t cycle = 0; cycle <= block.last_frame; cycle++) {
+        frames[cycle] = block.frames[cycle];
+        frames[cycle].slots = memory.copy(block.frames[cycle].slots, program.node_count);
+        frames[cycle].marks = memory.copy(block.frames[cycle].marks,
+                                          cycle <= block.last_end ? program.node_count : 0);
+    }
+    return {memory.copy(reinterpret_cast<const lanes *>(block.values),
+                        (size_t)(block.end_slot - block.first_slot) * 4),
+            memory.copy(frames, (size_t)block.last_frame + 1),
+            memory.copy(block.restless, block.restless_count),
+            memory.copy(block.result, program.result_bits),
+            memory.copy(block.tasks, block.task_count),
+            memory.zeroed<lanes>(COUNTER_COPIES * LF_GPU_MASKS * COUNTER_LEVELS * WARP),
+            block.first_operand,
+            first_task,
+            first_task + block.task_count,
+            block.operand_count,
+            block.lanes / (LF_GPU_LANES / WARP),
+            block.first_slot,
+            block.last_end,
+            block.last_frame,
+            block.restless_count};
+}
+
+bool load_wave(lf_gpu *handle, const lf_gpu_block *blocks, uint32_t count, lf_error *err) {
+    gpu_state &gpu = state_of(handle);
+    wave &next = gpu.waves[gpu.current ^= 1];
+    auto frames =
+        static_cast<lf_frame *>(lf_calloc(gpu.job.program.timeout + 1, sizeof(lf_frame), err));
+    auto filler = [&](device_buffer &memory) {
+        for (uint32_t i = 0; i < count; i++)
+            next.blocks[i] = copy_block(memory, gpu.job.program, blocks[i],
+                                        i ? next.blocks[i - 1].end_task : 0, frames);
+        gpu.job.blocks = memory.copy(next.blocks, count);
+    };
+    next.block_count = count;
+    bool ok = frames && succeeded(cudaEventSynchronize(next.finished), "simulate", err) &&
+              next.memory.fill(gpu.copying, filler, err);
+    free(frames);
+    return ok;
+}
+
+bool launch(gpu_state &gpu, size_t first, size_t end, lanes *returned, lf_error *err) {
+    gpu.job.first_task = first;
+    gpu.job.end_task = end;
+    gpu.job.returned = returned;
+    if (!succeeded(cudaMemsetAsync(gpu.job.next_task, 0, sizeof(count_t), gpu.running), "simulate",
+                   err))
+        return false;
+    auto kernel = gpu.shared_bytes ? run_tasks<true> : run_tasks<false>;
+    unsigned groups = std::min<size_t>(gpu.groups, (end - first) / WARPS_PER_GROUP + 1);
+    kernel<<<groups, WARPS_PER_GROUP * WARP, gpu.shared_bytes, gpu.running>>>(gpu.job);
+    return succeeded(cudaGetLastError(), "simulate", err);
+}
+
+bool count_wave(lf_gpu *handle, lf_error *err) {
+    constexpr unsigned THREADS = 256;
+    gpu_state &gpu = state_of(handle);
+    wave &loaded = gpu.waves[gpu.current];
+    if (!launch(gpu, 0, loaded.blocks[loaded.block_count - 1].end_task, nullptr, err))
+        return false;
+    dim3 grid(LF_GPU_LANES / THREADS, loaded.block_count, LF_GPU_MASKS);
+    if (gpu.job.sweep.by_operand)
+        sum_counters<<<grid, THREADS, 0, gpu.running>>>(gpu.job.blocks, gpu.job.sweep.by_operand);
+    return succeeded(cudaGetLastError(), "count", err) &&
+           succeeded(cudaEventRecord(loaded.finished, gpu.running), "count", err);
+}
+
+// The copy is in page-locked memory, and valid until the next.
+const uint64_t *fetch(gpu_state &gpu, const void *from, size_t bytes, lf_error *err) {
+    if (bytes >= gpu.returned_capacity) {
+        void *old = gpu.returned;
+        gpu.returned = nullptr;
+        gpu.returned_capacity = 0;
+        if (!succeeded(cudaFreeHost(old), "unlock memory", err) ||
+            !succeeded(cudaMallocHost(&gpu.returned, bytes + 1), "lock memory", err))
+            return nullptr;
+        gpu.returned_capacity = bytes + 1;
+    }
+    bool ok =
+        succeeded(cudaMemcpyAsync(gpu.returned, from, bytes, cudaMemcpyDeviceToHost, gpu.running),
+                  "send results", err) &&
+        succeeded(cudaStreamSynchronize(gpu.running), "simulate", err);
+    return ok ? static_cast<const uint64_t *>(gpu.returned) : nullptr;
+}
+
+const uint64_t *follow_tasks(lf_gpu *handle, uint32_t index, size_t first, size_t count,
+                             lf_error *err) {
+    gpu_state &gpu = state_of(handle);
+    const device_block &block = gpu.waves[gpu.current].blocks[index];
+    size_t size = count * (LF_GPU_MASKS + gpu.job.program.result_bits) * block.threads;
+    lanes *returned = nullptr;
+    auto filler = [&](device_buffer &memory) { returned = memory.zeroed<lanes>(size); };
+    first += block.first_task;
+    bool ok = gpu.returned_memory.fill(gpu.copying, filler, err) &&
+              launch(gpu, first, first + count, returned, err);
+    return ok ? fetch(gpu, returned, size * sizeof(lanes), err) : nullptr;
+}
+
+bool add_counts(gpu_state &gpu, lf_counts *total, const count_t *counted, size_t rows,
+                lf_error *err) {
+    const uint64_t *counts = fetch(gpu, counted, rows * sizeof *total, err);
+    for (size_t i = 0; counts && i < rows * LF_OUTCOME_COUNT; i++)
+        total[i / LF_OUTCOME_COUNT][i % LF_OUTCOME_COUNT] += counts[i];
+    return counts != nullptr;
+}
+
+bool finish_sweep(lf_gpu *handle, lf_tally *tally, lf_error *err) {
+    gpu_state &gpu = state_of(handle);
+    const device_sweep &sweep = gpu.job.sweep;
+    return add_counts(gpu, tally->by_site, sweep.by_site, tally->sweep->site_count, err) &&
+           add_counts(gpu, tally->by_class, sweep.by_class, tally->class_count * tally->cycle_count,
+                      err) &&
+           (!sweep.by_operand ||
+            add_counts(gpu, tally->by_operand, sweep.by_operand, tally->sweep->operand_count, err));
+}
+
+} // namespace
+
+const lf_gpu_driver lf_cuda_driver = {LINEFLIP_VERSION, check,        open_gpu,
+                                      close_gpu,        begin_sweep,  load_wave,
+                                      count_wave,       follow_tasks, finish_sweep};

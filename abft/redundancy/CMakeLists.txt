@@ -1,11 +1,21 @@
 # The objects are a target of their own so that tests can reach the hidden functions.
-add_library(redundancy_objects OBJECT status.c vote.c vote_scalar.c vote_portable.c)
+add_library(redundancy_objects OBJECT buffer.c group.c pipeline.c residency.c seat.c status.c
+                                      stream.c vote.c vote_portable.c vote_scalar.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_sources(redundancy_objects PRIVATE vote_avx2.c)
   set_source_files_properties(vote_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
 endif()
+if(LINEFLIP_OPENCL)
+  find_package(OpenCL 1.2 QUIET)
+endif()
+if(OpenCL_FOUND)
+  target_sources(redundancy_objects PRIVATE opencl/api.c opencl/enqueue.c opencl/kernel.c
+                                            opencl/queue.c)
+  target_include_directories(redundancy_objects SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+  lineflip_embed(redundancy_objects lfr_voter_source opencl/voter.cl)
+endif()
 set_target_properties(redundancy_objects PROPERTIES C_VISIBILITY_PRESET hidden)
-target_include_directories(redundancy_objects PUBLIC include)
+target_include_directories(redundancy_objects PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(redundancy_objects PUBLIC OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(redundancy SHARED)
@@ -16,3 +26,15 @@ set_target_properties(redundancy PROPERTIES VERSION ${PROJECT_VERSION}
                                             SOVERSION ${PROJECT_VERSION_MAJOR})
 install(TARGETS redundancy EXPORT redundancy LIBRARY DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
+
+# redundancy_add_cuda(TARGET FILE): where CUDA is built, adds FILE and defines WITH_CUDA.
+function(redundancy_add_cuda target file)
+  if(LINEFLIP_HAVE_CUDA)
+    target_sources(${target} PRIVATE ${file})
+    target_compile_definitions(${target} PUBLIC WITH_CUDA)
+  endif()
+endfunction()
+
+if(LINEFLIP_TESTS)
+  add_subdirectory(examples)
+endif()

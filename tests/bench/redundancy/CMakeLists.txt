@@ -1,0 +1,8 @@
+foreach(name voters replicas frames)
+  add_executable(bench_${name} ${name}.c)
+  target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(bench_${name} PRIVATE redundancy OpenMP::OpenMP_C)
+  set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+endforeach()
+target_link_libraries(bench_replicas PRIVATE redundancy_churn)
+target_link_libraries(bench_frames PRIVATE example_sobel_kernels)

@@ -1,0 +1,8 @@
+lineflip_tests(redundancy OpenCL::OpenCL ${CMAKE_DL_LIBS})
+# The test's own clEnqueueNDRangeKernel is to be the one that the library finds.
+set_target_properties(opencl_queue PROPERTIES ENABLE_EXPORTS ON)
+
+# The two share PoCL's cache, one after the other, so that the voter is compiled once.
+set_tests_properties(opencl_queue opencl_example PROPERTIES RESOURCE_LOCK pocl)
+set_property(TEST opencl_queue opencl_example APPEND PROPERTY ENVIRONMENT
+  "POCL_DEVICES=pthread pthread pthread pthread" POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl)

@@ -19,10 +19,6 @@ bool lf_ieee_applies(const lf_operation *operation) {
            lf_ieee_op_named(operation->name) != LF_IEEE_OP_COUNT;
 }
 
-static int bias_of(lf_format format) {
-    return (1 << (format.exponent_bits - 1)) - 1;
-}
-
 static void load(mpfr_ptr number, lf_format format, uint64_t bits) {
     uint32_t fraction_bits = lf_fraction_bits(format);
     uint64_t magnitude = lf_ieee_magnitude(format, bits);
@@ -33,7 +29,7 @@ static void load(mpfr_ptr number, lf_format format, uint64_t bits) {
     } else {
         long exponent = LF_MAX((long)(magnitude >> fraction_bits), 1);
         uint64_t significand = magnitude - ((uint64_t)(exponent - 1) << fraction_bits);
-        mpfr_set_ui_2exp(number, significand, exponent - bias_of(format) - (long)fraction_bits,
+        mpfr_set_ui_2exp(number, significand, exponent - lf_ieee_bias(format) - (long)fraction_bits,
                          MPFR_RNDN);
     }
     if (bits != magnitude)
@@ -76,15 +72,15 @@ static uint64_t round_off(uint64_t significand, long count, lf_rounding rounding
 enum { WORKING_BITS = 62 };
 
 static uint64_t round_magnitude(lf_format format, mpfr_ptr value, bool truncated,
-                                lf_rounding rounding, uint8_t *flags) {
+                                lf_rounding rounding, bool tiny_after, uint8_t *flags) {
     bool negative = mpfr_signbit(value);
-    long exponent = mpfr_get_exp(value) - 1 + bias_of(format);
+    long exponent = mpfr_get_exp(value) - 1 + lf_ieee_bias(format);
     mpfr_abs(value, value, MPFR_RNDN);
     mpfr_set_exp(value, WORKING_BITS);
     uint64_t significand = mpfr_get_ui(value, MPFR_RNDZ) | truncated;
 
     long fraction_bits = lf_fraction_bits(format);
-    long field = LF_MIN(LF_MAX(exponent, 1), 2L * bias_of(format) + 1);
+    long field = LF_MIN(LF_MAX(exponent, 1), 2L * lf_ieee_bias(format) + 1);
     long dropped = WORKING_BITS - 1 - fraction_bits + LF_MAX(1 - exponent, 0);
     bool inexact = false;
     // The hidden bit, and any carry out of the rounding, add themselves to the exponent field.
@@ -95,8 +91,13 @@ static uint64_t round_magnitude(lf_format format, mpfr_ptr value, bool truncated
         bool inward = rounding == LF_RTZ || rounding == (negative ? LF_RUP : LF_RDN);
         return lf_ieee_infinity(format) - inward;
     }
-    if (inexact)
-        *flags = 1 << LF_FLAG_INEXACT | (exponent < 1 ? 1 << LF_FLAG_UNDERFLOW : 0);
+    if (!inexact)
+        return magnitude;
+    // After rounding means to full precision, as if the exponent had no lower limit.
+    if (tiny_after && exponent == 0)
+        exponent += (long)(round_off(significand, dropped - 1, rounding, negative, &inexact) >>
+                           (fraction_bits + 1));
+    *flags = 1 << LF_FLAG_INEXACT | (exponent < 1 ? 1 << LF_FLAG_UNDERFLOW : 0);
     return magnitude;
 }
 
@@ -118,8 +119,8 @@ static bool is_invalid(lf_format format, lf_ieee_op op, const uint64_t *operands
     return !passed_on || (op == LF_IEEE_FMA && zero_times_infinity(format, operands));
 }
 
-uint64_t lf_ieee_compute(lf_format format, lf_ieee_op op, lf_rounding rounding,
-                         const uint64_t *operands, uint8_t *flags) {
+static uint64_t compute(lf_format format, lf_ieee_op op, lf_rounding rounding, bool tiny_after,
+                        const uint64_t *operands, uint8_t *flags) {
     MPFR_DECL_INIT(a, WORKING_BITS);
     MPFR_DECL_INIT(b, WORKING_BITS);
     MPFR_DECL_INIT(c, WORKING_BITS);
@@ -145,14 +146,26 @@ uint64_t lf_ieee_compute(lf_format format, lf_ieee_op op, lf_rounding rounding,
         *flags = op == LF_IEEE_DIV && !mpfr_inf_p(a) ? 1 << LF_FLAG_DIVBYZERO : 0;
         return sign | lf_ieee_infinity(format);
     }
-    return sign | round_magnitude(format, value, truncated, rounding, flags);
+    return sign | round_magnitude(format, value, truncated, rounding, tiny_after, flags);
+}
+
+uint64_t lf_ieee_compute(lf_format format, lf_ieee_op op, lf_rounding rounding,
+                         const uint64_t *operands, uint8_t *flags) {
+    uint8_t ignored = 0;
+    return compute(format, op, rounding, false, operands, flags ? flags : &ignored);
+}
+
+bool lf_ieee_underflows_after_rounding(lf_format format, lf_ieee_op op, lf_rounding rounding,
+                                       const uint64_t *operands) {
+    uint8_t flags = 0;
+    compute(format, op, rounding, true, operands, &flags);
+    return flags >> LF_FLAG_UNDERFLOW & 1;
 }
 
 uint64_t lf_ieee_result(const lf_operation *operation, lf_rounding rounding,
                         const uint64_t *operands, uint8_t *flags) {
-    uint8_t ignored = 0;
     return lf_ieee_compute(operation->format, lf_ieee_op_named(operation->name), rounding, operands,
-                           flags ? flags : &ignored);
+                           flags);
 }
 
 bool lf_ieee_agrees(lf_format format, uint64_t expected, uint64_t result) {

@@ -164,7 +164,7 @@ static void exact_root(maker *m) {
 // Finds a (p+1)-bit q whose square is a float but for a tiny r, one bit at a time (Hensel).
 static void nearly_tie_root(maker *m) {
     int bits = m->precision + 1;
-    uint64_t rest = (uint64_t)(8 * pick(m, -(1 << bits / 8), 1 << bits / 8) + 1), root = 1;
+    uint64_t rest = 8 * (uint64_t)pick(m, -8, 8) + 1, root = 1;
     for (int bit = 3; bit <= bits; bit++)
         root += ((root * root - rest) >> bit & 1) << (bit - 1);
     if (root >> (bits - 1) == 0)

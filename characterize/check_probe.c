@@ -210,7 +210,7 @@ static bool try_idle_inputs(prober *p) {
         lf_idle_inputs(p->options->design, p->options->operation, &count, p->err);
     p->failed |= !inputs;
     bool found = false;
-    for (size_t i = 0; i < count && tried < MAX_IDLE_TRIED && !found; i++) {
+    for (size_t i = 0; inputs && i < count && tried < MAX_IDLE_TRIED && !found; i++) {
         tried += inputs[i].width == 1;
         found = inputs[i].width == 1 && works_with_one(p, inputs[i].first_net);
         if (found)

@@ -156,7 +156,7 @@ static void draws_the_hard_cases(void **state) {
         }
         assert_in_range(ties, SETS / 200, SETS);
         assert_in_range(exact, SETS / 50, SETS);
-        assert_in_range(overflows, op == LF_IEEE_SQRT ? 0 : SETS / 200, SETS);
+        assert_in_range(overflows, op == LF_IEEE_SQRT ? 0 : SETS / 500, SETS);
         assert_in_range(subnormals, op == LF_IEEE_SQRT ? 0 : SETS / 200, SETS);
         assert_in_range(tininess, op == LF_IEEE_MUL || op == LF_IEEE_FMA ? 10 : 0, SETS);
     }

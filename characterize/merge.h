@@ -4,7 +4,7 @@
 
 #include "characterize/store.h"
 
-// One job of one shard, whose totals have just been added to the output's. The shard's tables are
+// One job of one shard, whose totals (if it has any yet) have just been added to the output's. The shard's tables are
 // `source.TABLE`, and a transaction is open.
 typedef struct {
     lf_store *store;

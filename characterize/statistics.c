@@ -71,8 +71,7 @@ lf_interval lf_clopper_pearson_interval(uint64_t successes, uint64_t trials) {
         return (lf_interval){0, 1};
     if (successes <= trials / 2)
         return rare_event_interval(successes, trials);
-    lf_interval failures = rare_event_interval(trials - successes, trials);
-    return (lf_interval){1 - failures.high, 1 - failures.low};
+    return lf_interval_complement(rare_event_interval(trials - successes, trials));
 }
 
 lf_interval lf_totals_interval(uint64_t hits, uint64_t injections, uint64_t sets) {

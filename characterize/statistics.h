@@ -8,6 +8,11 @@ typedef struct {
     double low, high;
 } lf_interval;
 
+// For the rate of the opposite event.
+static inline lf_interval lf_interval_complement(lf_interval interval) {
+    return (lf_interval){1 - interval.high, 1 - interval.low};
+}
+
 // The 97.5 % point of Student's t; `degrees` is at least 1.
 double lf_student_quantile(uint64_t degrees);
 

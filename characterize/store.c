@@ -6,11 +6,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 extern const char lf_schema[];
+
+static const char sqlite_magic[16] = "SQLite format 3";
 
 enum {
     APPLICATION_ID = 0x4c464c50, // "LFLP"
@@ -110,7 +113,7 @@ static bool check_header(const lf_store *store, lf_error *err) {
     sqlite3_file_control(store->connection, "main", SQLITE_FCNTL_FILE_POINTER, &file);
     bool is_sqlite = file && file->pMethods &&
                      file->pMethods->xRead(file, header, HEADER_SIZE, 0) == SQLITE_OK &&
-                     memcmp(header, "SQLite format 3", 16) == 0;
+                     memcmp(header, sqlite_magic, sizeof sqlite_magic) == 0;
     return check_marks(store, is_sqlite ? big_endian(header + ID_OFFSET) : 0,
                        big_endian(header + VERSION_OFFSET), err);
 }
@@ -204,6 +207,17 @@ lf_store *lf_store_open(const char *path, lf_store_mode mode, lf_notify notify, 
         return store;
     lf_store_close(store);
     return NULL;
+}
+
+bool lf_store_spare_database(const char *path, lf_error *err) {
+    char start[sizeof sqlite_magic] = "";
+    FILE *file = file_size(path) > 0 ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return true;
+    bool is_database = fread(start, sizeof start, 1, file) == 1 &&
+                       memcmp(start, sqlite_magic, sizeof start) == 0;
+    fclose(file);
+    return !is_database || LF_FAIL(err, "%s is a database; refusing to overwrite it", path);
 }
 
 // A reader that stays connected keeps the file in WAL mode, which loses nothing.

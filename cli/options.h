@@ -10,6 +10,7 @@
 // --design, --engine, --threads, --seed
 typedef struct {
     const char *design;
+    bool design_given;
     lf_engine engine;
     unsigned threads; // 0 for every core
     uint64_t seed;

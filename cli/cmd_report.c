@@ -1,0 +1,84 @@
+// lineflip report: writes the HTML report.
+#include "base/file.h"
+#include "cli/cli.h"
+#include "reports/html.h"
+
+#include <unistd.h>
+
+enum { MOST_DATABASES = 2 };
+
+typedef struct {
+    const char *databases[MOST_DATABASES], *output;
+    size_t count;
+} report_options;
+
+static error_t parse_option(int key, char *text, struct argp_state *state) {
+    report_options *options = state->input;
+    switch (key) {
+    case 'o':
+        options->output = text;
+        return 0;
+    case ARGP_KEY_ARG:
+        if (options->count == MOST_DATABASES)
+            argp_error(state, "give one database, or two: before and after");
+        else
+            options->databases[options->count++] = text;
+        return 0;
+    case ARGP_KEY_END:
+        if (options->count == 0)
+            argp_error(state, "name a database");
+        if (!options->output && isatty(STDOUT_FILENO))
+            argp_error(state, "name the file to write, as in -o report.html");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static bool write_report(const char *path, lf_store *const *stores, size_t count, lf_error *err) {
+    if (!path)
+        return lf_write_report(stdout, stores, count, err);
+    lf_output output;
+    if (!lf_store_spare_database(path, err) || !lf_output_open(&output, path, err))
+        return false;
+    if (!lf_write_report(output.stream, stores, count, err)) {
+        lf_output_discard(&output);
+        return false;
+    }
+    if (!lf_output_commit(&output, err))
+        return false;
+    lf_notifyf(cli_notify, "wrote %s", path);
+    return true;
+}
+
+static const struct argp_option option_table[] = {
+    {"output", 'o', "FILE", 0, "The HTML file to write (default: standard output)", 0}, {0}};
+
+static const struct argp parser = {
+    .options = option_table,
+    .parser = parse_option,
+    .args_doc = "DB\nBEFORE.db AFTER.db",
+    .doc = "Write one HTML file that works offline, with what characterize, tune and compare have "
+           "stored. Given two databases, it describes the second and shows what changed from the "
+           "first.\vExample:\n"
+           "  lineflip report fpu.db -o report.html\n"
+           "  lineflip report plain.db hardened.db -o change.html"};
+
+static int run(int argc, char **argv) {
+    report_options options = {0};
+    cli_parse(&parser, argc, argv, &options);
+    lf_store *stores[MOST_DATABASES] = {0};
+    lf_error err;
+    bool ok = true;
+    for (size_t i = 0; ok && i < options.count; i++) {
+        stores[i] = lf_store_open(options.databases[i], LF_STORE_READ, cli_notify, &err);
+        ok = stores[i] != NULL;
+    }
+    ok = ok && write_report(options.output, stores, options.count, &err);
+    for (size_t i = 0; i < options.count; i++)
+        lf_store_close(stores[i]);
+    return ok ? CLI_DONE : cli_fail(&err);
+}
+
+const cli_command cli_command_report = {"report", "Write a self-contained HTML report", &parser,
+                                        run};

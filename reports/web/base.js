@@ -1,0 +1,99 @@
+'use strict';
+// Elements and number formats. Strings only ever become text nodes and attribute values, so a name
+// from a netlist cannot turn into markup.
+
+function fill(node, attributes, children) {
+    for (const [name, value] of Object.entries(attributes || {})) {
+        if (typeof value === 'function')
+            node.addEventListener(name, value);
+        else if (value !== undefined)
+            node.setAttribute(name, value);
+    }
+    node.append(...children.flat(Infinity).filter(child => child || child === 0));
+    return node;
+}
+
+const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes, ...children) =>
+    fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+
+const note = (...text) => html('p', {class: 'soft'}, text);
+const warning = (...text) => html('p', {class: 'warning'}, text);
+const section = (id, title, ...content) => html('section', {id}, html('h2', null, title), content);
+const pair = (...figures) => html('div', {class: 'pair'}, figures);
+
+function chooser(label, names, chosen, choose) {
+    if (names.length < 2)
+        return null;
+    const options = names.map((name, i) => html('option', {selected: i === chosen ? '' : undefined}, name));
+    return html('label', null, `${label} `,
+        html('select', {change: event => choose(event.target.selectedIndex)}, options));
+}
+
+function shellWord(text) {
+    return /^[\w%+,./:@-]+$/.test(text) ? text : `'${text.replace(/'/g, '\'\\\'\'')}'`;
+}
+
+function commandLine(text) {
+    const code = html('code', null, text);
+    const copy = () => {
+        getSelection().selectAllChildren(code);
+        document.execCommand('copy'); // unlike navigator.clipboard, it works over plain HTTP
+    };
+    return html('div', {class: 'command'}, code, html('button', {click: copy}, 'Copy'));
+}
+
+const sum = (items, term) => items.reduce((total, item) => total + term(item), 0);
+const ratio = (part, whole) => (whole > 0 ? part / whole : 0);
+const greatest = (items, key) => items.reduce((best, item) => (key(item) > key(best) ? item : best));
+const range = length => Array.from({length}, (_, i) => i);
+
+function groupBy(items, key) {
+    const groups = new Map();
+    for (const item of items) {
+        const name = key(item);
+        if (!groups.has(name))
+            groups.set(name, []);
+        groups.get(name).push(item);
+    }
+    return groups;
+}
+
+const count = number => Math.round(number).toLocaleString('en-US');
+const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
+const list = names => (names.length < 2 ? names.join('') : `${names.slice(0, -1).join(', ')} and ${names.slice(-1)}`);
+
+// Three significant digits.
+function amount(number) {
+    const size = Math.abs(number);
+    if (!Number.isFinite(number))
+        return '∞';
+    if (size !== 0 && (size < 1e-3 || size >= 1e9))
+        return number.toExponential(2).replace('e+', 'e');
+    return size >= 100 ? count(number) : String(Number(number.toPrecision(3)));
+}
+
+// Enough for a small share not to read as 0, nor a large one as 100.
+function decimalsFor(share) {
+    const margin = 100 * Math.min(Math.abs(share), Math.abs(1 - share));
+    return margin > 0 && margin < 1 ? Math.min(Math.ceil(-Math.log10(margin)) + 1, 9) : 1;
+}
+
+const percent = share => (share === 0 ? '0' : (100 * share).toFixed(decimalsFor(share))) + '\u00a0%';
+
+// In per cent, rounded outwards.
+function interval(low, high) {
+    const decimals = decimalsFor(high - low), unit = 10 ** decimals;
+    const bound = (share, round) => (round(100 * share * unit) / unit).toFixed(decimals);
+    return `${bound(low, Math.floor)}–${bound(high, Math.ceil)}`;
+}
+
+const rateCell = (share, low, high) => [percent(share), html('small', null, interval(low, high))];
+
+// Wilson's 95 % interval. With the operand sets as the trials it is the bound of
+// lf_totals_interval, which holds however one set's injections are correlated.
+function wilson(share, trials) {
+    const spread = 1.959964 ** 2 / trials, centre = share + spread / 2;
+    const half = Math.sqrt(spread * share * (1 - share) + spread * spread / 4);
+    return [Math.max(0, (centre - half) / (1 + spread)), Math.min(1, (centre + half) / (1 + spread))];
+}

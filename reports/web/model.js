@@ -1,0 +1,143 @@
+// Unpacks what reports/html.c wrote, and adds it up.
+//
+// A study is the runs of one design under one fault model, one run for each operation. Every
+// operation counts alike: counts are divided by their run's operand sets before they are added.
+// That gives `critical`: at how many site-cycles of one operation a fault changes the result.
+
+const records = ({columns, rows}) => rows.map(row => Object.fromEntries(columns.map((name, i) => [name, row[i]])));
+
+// The inverse of reports/site_list.c.
+function siteReader({numbers, endings}) {
+    let at = 0, ending = 0;
+    function number() {
+        for (let value = 0, weight = 1; ; weight *= 32) {
+            const digit = numbers.charCodeAt(at++) - 93;
+            if (digit >= 0)
+                return value + digit * weight;
+            value += (digit + 32) * weight;
+        }
+    }
+    function text(previous) {
+        const code = number();
+        return code === 0 ? previous : previous.slice(0, code - 1) + endings[ending++];
+    }
+    return {number, text};
+}
+
+function unpackSites(packed, runs) {
+    const read = siteReader(packed);
+    let site = {module: '', source: '', type: '', name: ''};
+    for (const run of runs)
+        for (const field of ['siteValue', 'siteHang', 'exampleOperand', 'exampleCycle'])
+            run[field] = new Float64Array(packed.count).fill(field.startsWith('example') ? -1 : 0);
+    return range(packed.count).map(index => {
+        site = {index, module: read.text(site.module), source: read.text(site.source),
+            type: read.text(site.type), name: read.text(site.name)};
+        for (const run of runs) {
+            const code = read.number();
+            run.siteValue[index] = Math.floor(code / 2);
+            run.siteHang[index] = code % 2 ? read.number() : 0;
+            run.exampleOperand[index] = code > 1 ? read.number() - 1 : -1;
+            run.exampleCycle[index] = run.exampleOperand[index] >= 0 ? read.number() : -1;
+        }
+        return site;
+    });
+}
+
+function faultModel(run) {
+    const kind = {flip: 'line flips', seu: 'flip-flop upsets', stuck0: 'stuck-at-0 faults', stuck1: 'stuck-at-1 faults'};
+    const length = run.duration === null ? 'lasting the whole operation' : `of ${counted(run.duration, 'cycle')}`;
+    const last = run.last_cycle === null ? 'on' : `to ${run.last_cycle}`;
+    const start = run.first_cycle === run.last_cycle ? `from cycle ${run.first_cycle}` : `starting in cycles ${run.first_cycle} ${last}`;
+    return `${kind[run.fault]} ${length}${run.first_cycle === 0 && run.last_cycle === null ? '' : `, ${start}`}`;
+}
+
+function conditions(run) {
+    const operands = run.inputs ? `${run.inputs} operands` : `operands from ${run.operands_file}`;
+    return [faultModel(run), operands, `rounding ${run.rounding}`, run.site_filter && `sites ${run.site_filter}`]
+        .filter(Boolean).join(' · ');
+}
+
+function loadStudy(id, runs, data) {
+    const packed = data.sites.find(entry => entry.study === id);
+    let sites = null;
+    runs.forEach((run, i) => {
+        for (const name of ['modules', 'cycles', 'histograms'])
+            run[name] = data[name].get(run.run_id) || [];
+        run.operandSets = packed && packed.operands[i];
+    });
+    return {
+        id, runs, first: runs[0], siteCount: runs[0].sites,
+        title: `${runs[0].design} · ${conditions(runs[0])}`,
+        sites: () => (sites = sites || unpackSites(packed, runs)),
+    };
+}
+
+// Studies come newest first.
+function loadDatabase(raw) {
+    const data = {path: raw.path, sites: raw.sites};
+    for (const [name, content] of Object.entries(raw.tables))
+        data[name] = records(content);
+    for (const name of ['modules', 'cycles', 'histograms'])
+        data[name] = groupBy(data[name], row => row.run_id);
+    data.studies = [...groupBy(data.runs.filter(run => run.study !== null), run => run.study)]
+        .sort(([first], [second]) => second - first).map(([id, runs]) => loadStudy(id, runs, data));
+    return data;
+}
+
+const perOperation = (runs, countOf) => sum(runs, run => countOf(run) / run.operands) / runs.length;
+const criticalOf = runs => perOperation(runs, run => run.value);
+const valueRate = runs => ratio(criticalOf(runs), perOperation(runs, run => run.injections));
+const byFallingCritical = (first, second) => second.critical - first.critical;
+const moduleName = path => path || '(top level)';
+
+// Rows of the rankings are {name, sites, critical, hangs, exposed}, each per operation.
+function moduleRows(runs) {
+    const parts = runs.flatMap(run => run.modules.map(module => ({module, weight: 1 / run.operands / runs.length})));
+    return [...groupBy(parts, part => part.module.module)].map(([path, group]) => ({
+        name: moduleName(path), path, sites: group[0].module.sites,
+        critical: sum(group, part => part.module.value * part.weight),
+        hangs: sum(group, part => part.module.hang * part.weight),
+        exposed: sum(group, part => part.module.injections * part.weight),
+    })).sort(byFallingCritical);
+}
+
+function siteRows(study, runs) {
+    const exposed = perOperation(runs, run => run.injections / run.sites);
+    return study.sites().map(site => ({
+        site, name: site.name, sites: 1, exposed,
+        critical: perOperation(runs, run => run.siteValue[site.index]),
+        hangs: perOperation(runs, run => run.siteHang[site.index]),
+    })).sort(byFallingCritical);
+}
+
+function sourceRows(sites) {
+    return [...groupBy(sites.filter(row => row.site.source), row => row.site.source)].map(([name, rows]) => ({
+        name, sites: rows.length, critical: sum(rows, row => row.critical),
+        hangs: sum(rows, row => row.hangs), exposed: sum(rows, row => row.exposed),
+    })).sort(byFallingCritical);
+}
+
+// How many of the ranked rows hold the share of `total`; undefined if all of them do not.
+function rowsHolding(rows, share, total) {
+    let held = 0;
+    const last = rows.findIndex(row => (held += row.critical) >= share * total * (1 - 1e-9));
+    return last < 0 ? undefined : last + 1;
+}
+
+// Bit positions mean nothing across formats, so only the runs of the first one's are taken.
+// `shares(kind)` maps each bin to its share of the value errors.
+function errorShapes(allRuns) {
+    const sampled = allRuns.filter(run => run.histogram_errors > 0);
+    const runs = sampled.filter(run => run.format === sampled[0].format && run.result_bits === sampled[0].result_bits);
+    const total = sum(runs, run => run.histogram_errors / run.histogram_operands);
+    function shares(kind) {
+        const bins = new Map();
+        for (const run of runs)
+            for (const row of run.histograms.filter(entry => entry.kind === kind))
+                bins.set(row.bin, (bins.get(row.bin) || 0) + row.count / run.histogram_operands / total);
+        return bins;
+    }
+    const share = (kind, wanted) => sum([...shares(kind)], ([bin, part]) => (!wanted || wanted(bin) ? part : 0));
+    return runs.length === 0 ? null : {runs, shares, share, isFloat: !runs[0].format.startsWith('bits')};
+}

@@ -1,0 +1,78 @@
+// Tables. A column is {title, cell(row), key(row) to sort by, text: true to align left}.
+
+const ROWS_AT_FIRST = 10, ROWS_AT_A_TIME = 100;
+
+const alignment = column => (column.text ? 'text' : undefined);
+
+function tableBody(columns, row, detail) {
+    const extra = detail && detail(row);
+    return html('tbody', null,
+        html('tr', null, columns.map(column => html('td', {class: alignment(column)}, column.cell(row)))),
+        extra && html('tr', null, html('td', {class: 'text detail', colspan: columns.length}, extra)));
+}
+
+function table(columns, rows, detail, heading) {
+    const plain = column => html('th', {class: alignment(column)}, column.title);
+    return html('div', {class: 'scroll'}, html('table', null,
+        html('thead', null, html('tr', null, columns.map(heading || plain))),
+        rows.map(row => tableBody(columns, row, detail))));
+}
+
+// Parts are {share, colour, name}.
+function bar(parts, wide) {
+    return html('div', {class: wide ? 'bar wide' : 'bar'}, parts.map(part => html('div', {
+        style: `width:${100 * part.share}%;background:${part.colour}`,
+        title: part.name && `${part.name}: ${percent(part.share)}`,
+    })));
+}
+
+const nameColumn = (title, key) => ({title, key, cell: key, text: true});
+const numberColumn = (title, key, format) => ({title, key, cell: row => format(key(row))});
+
+// Only the rows in view become elements, so 100,000 rows stay quick. They come ranked by `order`,
+// one of the columns.
+function ranking({id, noun, columns, order, rows, detail}) {
+    const state = {column: order, descending: true, shown: ROWS_AT_FIRST, matches: rows};
+    const body = html('div'), status = html('span', {class: 'soft', role: 'status'});
+    const more = html('button', {click: () => draw(state.shown + ROWS_AT_A_TIME)}, 'Show more');
+    const search = html('input', {type: 'search', placeholder: `Search ${noun}s`,
+        'aria-label': `Search ${noun}s`, input: filter});
+    const textColumns = columns.filter(column => column.text && column.key);
+    let sorted = rows;
+
+    function filter() {
+        const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+        state.matches = words.length === 0 ? sorted : sorted.filter(row => {
+            const text = textColumns.map(column => column.key(row)).join(' ').toLowerCase();
+            return words.every(word => text.includes(word));
+        });
+        draw(ROWS_AT_FIRST);
+    }
+
+    function sortBy(column) {
+        state.descending = column === state.column ? !state.descending : !column.text;
+        state.column = column;
+        const sign = state.descending ? -1 : 1, keys = rows.map(column.key);
+        sorted = range(rows.length)
+            .sort((i, j) => sign * ((keys[i] > keys[j]) - (keys[i] < keys[j]))).map(i => rows[i]);
+        filter();
+        body.querySelector('[aria-sort] button').focus();
+    }
+
+    function heading(column) {
+        const direction = state.descending ? 'descending' : 'ascending';
+        return html('th', {class: alignment(column), 'aria-sort': column === state.column ? direction : undefined},
+            column.key ? html('button', {click: () => sortBy(column)}, column.title) : column.title);
+    }
+
+    function draw(shown) {
+        const visible = state.matches.slice(0, shown);
+        state.shown = shown;
+        body.replaceChildren(table(columns, visible, detail, heading));
+        status.textContent = `${count(visible.length)} of ${counted(state.matches.length, noun)}`;
+        more.hidden = visible.length === state.matches.length;
+    }
+
+    draw(ROWS_AT_FIRST);
+    return html('div', {id}, html('div', {class: 'tools'}, search, status, more), body);
+}

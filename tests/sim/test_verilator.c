@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 // The seed of a large design with a handshake and every kind of stored bit.
-enum { RICH_SEED = 7 };
+enum { RICH_SEED = 999 };
 
 static void draw(void *context, const lf_operation *operation, lf_random *random, size_t count,
                  uint64_t *operands) {

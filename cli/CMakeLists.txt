@@ -25,3 +25,4 @@ add_custom_command(
   VERBATIM)
 install(FILES ${manual}/lineflip.1 DESTINATION share/man/man1)
 install(FILES ${completion}/lineflip DESTINATION share/bash-completion/completions)
+add_subdirectory(tools)

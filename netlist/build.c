@@ -40,6 +40,10 @@ bool lf_circuit_build(lf_circuit *circuit, const lf_sources *sources, bool synth
     lf_builder builder = {.circuit = circuit, .synthesized = synthesized};
     lf_elaborate(&builder, top, sources->clock);
     lf_connect(&builder);
+    if (synthesized) {
+        lf_simplify(&builder);
+        lf_name_sites(&builder);
+    }
     if (!circuit->failed)
         lf_finish(&builder, &imported->netlist);
     bool ok = !circuit->failed && describe(&builder, imported);

@@ -29,7 +29,8 @@ typedef struct {
 
 typedef struct {
     lf_site site;
-    uint32_t line; // in the netlist file
+    uint32_t line;          // in the netlist file
+    uint32_t module_source; // where its module is declared
     // Which RTL operator synthesis made the cell for; 0 for the user's own cells, which are never
     // changed.
     uint32_t group;

@@ -177,6 +177,8 @@ static const lf_module *only_unused_module(lf_circuit *circuit) {
 }
 
 const lf_module *lf_circuit_top(lf_circuit *circuit, const char *name) {
+    if (circuit->top)
+        return circuit->top;
     const lf_module *marked = NULL;
     for (size_t m = 0; m < circuit->modules.count && !marked; m++)
         if (circuit->modules.items[m].is_top)

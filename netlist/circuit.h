@@ -13,6 +13,10 @@ enum {
     LF_MAX_NETLIST_BYTES = INT32_MAX,
 };
 
+// A Liberty file gives its pins no order. The Verilog stub of a cell has this pin first, so that an
+// instance connected by position is noticed.
+#define LF_POSITIONAL_PIN "lineflip_first_position"
+
 // A bit is one of these constants or a net of its module, numbered from LF_FIRST_BIT.
 enum { LF_BIT_0, LF_BIT_1, LF_BIT_X, LF_BIT_Z, LF_FIRST_BIT };
 
@@ -45,6 +49,7 @@ typedef enum { LF_INTERNAL, LF_INPUT, LF_OUTPUT, LF_INOUT } lf_direction;
 typedef struct {
     uint32_t name, first_bit, width;
     uint32_t init; // one character a bit, most significant first
+    uint32_t source;
     int32_t lowest_index;
     lf_direction direction;
     bool ascending, keep, is_register;
@@ -69,8 +74,9 @@ typedef struct {
     LF_LIST(lf_wire) ports, wires;
     lf_numbers bits;
     lf_map module_by_name, port_by_name;
-    lf_module open;   // the module being read
-    lf_map open_bits; // the reader's key for each of its nets
+    lf_module open;       // the module being read
+    lf_map open_bits;     // the reader's key for each of its nets
+    const lf_module *top; // if synthesis has settled it
     uint32_t creator;
     bool failed;
     lf_error *err;

@@ -172,7 +172,8 @@ static void attach_storage(lf_builder *builder, uint32_t index, const uint32_t *
                         lf_circuit_text(builder->circuit, first->site.cell));
 }
 
-static void set_up_storage(lf_builder *builder) {
+static void apply_inits(wiring *w) {
+    lf_builder *builder = w->builder;
     lf_circuit *circuit = builder->circuit;
     uint32_t *gates = lf_gate_drivers(builder);
     uint32_t *inits = lf_builder_indices(builder, builder->parents.count);
@@ -191,6 +192,13 @@ static void set_up_storage(lf_builder *builder) {
         if (builder->sites.items[draft->site].site.storage != s)
             attach_storage(builder, s, gates, inits);
     }
+    // A register that is initialized and never assigned is a constant.
+    for (lf_net net = LF_FIRST_NET; inits && net < builder->parents.count; net++) {
+        if (inits[net] != LF_NONE && w->drivers[net] == LF_NONE) {
+            w->drivers[net] = BY_CONSTANT;
+            builder->parents.items[net] = inits[net] ? LF_NET_1 : LF_NET_0;
+        }
+    }
     free(gates);
     free(inits);
 }
@@ -201,7 +209,7 @@ void lf_connect(lf_builder *builder) {
         return;
     lf_resolve_nets(builder);
     find_drivers(&w);
-    set_up_storage(builder);
+    apply_inits(&w);
     // First, so that logic which synthesis drops causes no warning.
     if (builder->synthesized)
         lf_sweep(builder);

@@ -1,7 +1,10 @@
+#include "base/file.h"
 #include "netlist/design_file.h"
+#include "netlist/image.h"
 #include "netlist/sources.h"
 
 #include <string.h>
+#include <unistd.h>
 
 void lf_design_free(lf_design *design) {
     for (size_t i = 0; i < design->operation_count; i++) {
@@ -96,11 +99,18 @@ static bool load_bench(const char *path, lf_notify notify, lf_design *design, lf
     return add_eval(design, path, err);
 }
 
-static bool load_file(const char *path, lf_notify notify, lf_design *design, lf_error *err) {
+// `image`, if it is given and intact, spares the import.
+static bool load_file(const char *path, const char *image, lf_notify notify, lf_design *design,
+                      lf_error *err) {
     lf_design_file file;
     lf_imported imported;
-    bool ok =
-        lf_design_file_open(&file, path, err) && lf_import(&file.sources, notify, &imported, err);
+    uint64_t stamp = 0;
+    bool ok = lf_design_file_open(&file, path, err);
+    if (ok && !(image && lf_image_read(image, &imported, &stamp))) {
+        ok = lf_import(&file.sources, notify, &imported, err);
+        if (!ok)
+            lf_error_prefix(err, "%s", path);
+    }
     if (ok)
         adopt(design, &imported);
     ok = ok && lf_design_file_apply(&file, design) &&
@@ -109,11 +119,43 @@ static bool load_file(const char *path, lf_notify notify, lf_design *design, lf_
     return ok;
 }
 
+static bool load_by_name(const char *name, lf_notify notify, lf_design *design, lf_error *err) {
+    char *folder = lf_installed_path("share/lineflip/designs", err);
+    char *path = folder ? lf_sprintf(err, "%s/%s.yaml", folder, name) : NULL;
+    char *image = path ? lf_sprintf(err, "%s/%s.netlist", folder, name) : NULL;
+    bool ok = image != NULL;
+    if (ok && access(path, F_OK) == 0)
+        ok = load_file(path, image, notify, design, err);
+    else if (ok && access(name, F_OK) == 0)
+        ok = load_file(name, NULL, notify, design, err);
+    else if (ok && access(folder, F_OK) != 0)
+        ok = LF_FAIL(err, "no design '%s': the built-in designs are missing from %s", name, folder);
+    else if (ok)
+        ok = LF_FAIL_USAGE(err, "no design '%s': give a design file, or one of " LINEFLIP_DESIGNS,
+                           name);
+    free(folder);
+    free(path);
+    free(image);
+    return ok;
+}
+
+static bool load(const char *name, lf_notify notify, lf_design *design, lf_error *err) {
+    lf_language language = lf_language_of(name);
+    if (!strpbrk(name, "./"))
+        return load_by_name(name, notify, design, err);
+    if (language == LF_BENCH)
+        return load_bench(name, notify, design, err);
+    if (language != LF_VERILOG || lf_has_extension(name, "v") || lf_has_extension(name, "sv"))
+        return LF_FAIL(err,
+                       "%s is a source, not a design file; `lineflip check --init` drafts one "
+                       "for it",
+                       name);
+    return load_file(name, NULL, notify, design, err);
+}
+
 bool lf_design_load(const char *name_or_path, lf_notify notify, lf_design *design, lf_error *err) {
     *design = (lf_design){.name = lf_strdup(name_or_path, err)};
-    bool ok = design->name && (lf_language_of(name_or_path) == LF_BENCH
-                                   ? load_bench(name_or_path, notify, design, err)
-                                   : load_file(name_or_path, notify, design, err));
+    bool ok = design->name && load(name_or_path, notify, design, err);
     if (ok)
         hash_schedule(design);
     else

@@ -9,11 +9,12 @@
 typedef struct {
     lf_builder *builder;
     const lf_module *module;
-    lf_net *nets;    // for each of the module's bits; LF_NONE until it is used
-    uint32_t path;   // of the instance
-    uint32_t source; // of the RTL operator that this module implements
-    uint32_t group;  // not 0 within such an operator
-    bool in_library; // within one library cell, where nothing is a site
+    lf_net *nets;           // for each of the module's bits; LF_NONE until it is used
+    uint32_t path;          // of the instance
+    uint32_t source;        // of the RTL operator that this module implements
+    uint32_t module_source; // of the RTL module
+    uint32_t group;         // not 0 within such an operator
+    bool in_library;        // within one library cell, where nothing is a site
 } scope;
 
 static void expand(const scope *here);
@@ -92,6 +93,7 @@ static bool is_generated(const scope *here, const lf_cell *cell) {
 static lf_draft_site draft_site(const scope *here, const lf_cell *cell) {
     lf_draft_site draft = {.site = {.storage = LF_NONE, .type = cell->type}, .line = cell->line};
     draft.site.module = cell->path ? join_path(here, here->path, cell->path) : here->path;
+    draft.module_source = here->module_source;
     draft.site.source = here->group ? here->source : cell->source;
     if (!here->group && !is_generated(here, cell))
         draft.site.name = draft.site.cell = lf_scoped_name(here->builder, here->path, cell->name);
@@ -168,6 +170,11 @@ static void bind_pins(const scope *here, const lf_cell *cell, const scope *inner
     for (uint32_t p = 0; p < cell->pin_count && !circuit->failed; p++) {
         const lf_pin *pin = pin_at(here, cell, p);
         const lf_wire *port = lf_circuit_port(circuit, inner->module, pin->name);
+        if (!port && strcmp(text(here, pin->name), LF_POSITIONAL_PIN) == 0) {
+            if (pin->width && bit_at(here, pin->first_bit) != LF_BIT_X)
+                refuse(here, cell, "must connect its pins by name: a Liberty file gives no order");
+            continue;
+        }
         if (!port || (pin->width && pin->width != port->width)) {
             refuse(here, cell, port ? "has another width on pin '%s'" : "has no pin '%s'",
                    text(here, pin->name));
@@ -256,6 +263,7 @@ static void add_instance(const scope *here, const lf_cell *cell, const lf_module
         inner.source = cell->source;
     } else if (!is_operator && !inner.in_library) {
         inner.path = join_path(here, here->path, cell->name);
+        inner.module_source = module->source;
     }
     bind_pins(here, cell, &inner, is_cell);
     if (is_cell)
@@ -330,6 +338,7 @@ void lf_elaborate(lf_builder *builder, const lf_module *top, const char *clock) 
     scope here = {builder, top, lf_builder_indices(builder, top->bit_count), .path = top->name};
     if (!here.nets)
         return;
+    here.module_source = top->source;
     for (uint32_t bit = 0; bit < top->bit_count; bit++)
         here.nets[bit] = net_of(&here, bit);
     expand(&here);

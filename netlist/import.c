@@ -1,7 +1,11 @@
 #include "base/text.h"
-#include "netlist/sources.h"
+#include "netlist/cache.h"
+#include "netlist/yosys.h"
 
 #include <string.h>
+
+// A smaller netlist is parsed in a few milliseconds.
+enum { SMALLEST_CACHED_BYTES = 1 << 18 };
 
 void lf_imported_free(lf_imported *imported) {
     lf_netlist_free(&imported->netlist);
@@ -42,17 +46,68 @@ static void read_netlist(lf_circuit *circuit, const lf_sources *sources) {
     free(text);
 }
 
-static void send_warnings(const char *warnings, lf_notify notify) {
-    for (const char *end; (end = strchr(warnings, '\n')) != NULL; warnings = end + 1)
-        lf_notifyf(notify, "%.*s", (int)(end - warnings), warnings);
+static bool import_afresh(const lf_sources *sources, bool is_verilog, lf_fingerprint *fingerprint,
+                          lf_imported *imported, lf_error *err) {
+    lf_circuit circuit = {.err = err};
+    if (!is_verilog)
+        read_netlist(&circuit, sources);
+    else if (!circuit.failed)
+        lf_synthesize(&circuit, sources, fingerprint);
+    bool ok = lf_circuit_build(&circuit, sources, is_verilog, imported);
+    lf_circuit_free(&circuit);
+    return ok;
+}
+
+// A file that was edited during the import would leave an entry under the wrong key.
+static bool is_unchanged(const lf_sources *sources, const lf_fingerprint *before) {
+    lf_fingerprint after;
+    lf_fingerprint_take(sources, &after);
+    lf_fingerprint_free(&after);
+    return before->complete && after.key.low == before->key.low &&
+           after.key.high == before->key.high;
+}
+
+static bool import_cached(const lf_sources *sources, lf_imported *imported, lf_error *err) {
+    bool is_verilog = lf_language_of(sources->files.items[0]) == LF_VERILOG;
+    lf_fingerprint fingerprint;
+    lf_fingerprint_take(sources, &fingerprint);
+    lf_cache_entry entry = {.lock = -1};
+    if (fingerprint.complete && (is_verilog || fingerprint.bytes >= SMALLEST_CACHED_BYTES))
+        entry = lf_cache_open(fingerprint.key);
+    bool ok = lf_cache_read(&entry, is_verilog, imported);
+    if (!ok) {
+        lf_cache_lock(&entry);
+        ok = lf_cache_read(&entry, is_verilog, imported);
+    }
+    if (!ok) {
+        ok = import_afresh(sources, is_verilog, &fingerprint, imported, err);
+        if (ok && entry.lock >= 0 && is_unchanged(sources, &fingerprint))
+            lf_cache_write(&entry, imported);
+    }
+    lf_cache_close(&entry);
+    lf_fingerprint_free(&fingerprint);
+    return ok;
+}
+
+static bool check_files(const lf_texts *files, lf_error *err) {
+    for (size_t i = 0; i < files->count; i++) {
+        if (lf_has_extension(files->items[i], "vhd") || lf_has_extension(files->items[i], "vhdl"))
+            return LF_FAIL(err,
+                           "%s: VHDL is not read; convert it with `ghdl --synth --out=verilog`",
+                           files->items[i]);
+        if (files->count > 1 && lf_language_of(files->items[i]) != LF_VERILOG)
+            return LF_FAIL(err, "%s: a .json, .blif or .bench file must be the only source",
+                           files->items[i]);
+    }
+    return files->count > 0 || LF_FAIL(err, "no source file is given");
 }
 
 bool lf_import(const lf_sources *sources, lf_notify notify, lf_imported *imported, lf_error *err) {
-    lf_circuit circuit = {.err = err};
-    read_netlist(&circuit, sources);
-    bool ok = lf_circuit_build(&circuit, sources, false, imported);
-    lf_circuit_free(&circuit);
-    if (ok)
-        send_warnings(imported->warnings, notify);
-    return ok;
+    *imported = (lf_imported){0};
+    if (!check_files(&sources->files, err) || !import_cached(sources, imported, err))
+        return false;
+    const char *line = imported->warnings;
+    for (const char *end; (end = strchr(line, '\n')) != NULL; line = end + 1)
+        lf_notifyf(notify, "%.*s", (int)(end - line), line);
+    return true;
 }

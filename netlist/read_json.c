@@ -161,6 +161,7 @@ static lf_wire read_wire(lf_json *json) {
         } else if (lf_json_is(json, "attributes")) {
             attributes found = read_attributes(json);
             wire.init = found.init;
+            wire.source = found.source;
             wire.keep = found.keep;
             wire.is_register = found.is_register;
         } else {

@@ -1,0 +1,42 @@
+// The scratch folder that Yosys runs in. Users' paths, names and values never enter its script,
+// where they could be taken for commands: folders are reached through links with plain names, and
+// the rest is written as Verilog.
+#ifndef NETLIST_WORKSPACE_H
+#define NETLIST_WORKSPACE_H
+
+#include "netlist/sources.h"
+
+// The module that instantiates the top one, to give it its parameters.
+#define LF_WRAPPER "lineflip_wrapper"
+
+typedef struct {
+    char *staged; // its name in the workspace
+    char *shown;  // as the user wrote it
+} lf_alias;
+
+typedef struct {
+    const lf_sources *sources;
+    char *path;
+    LF_LIST(lf_alias) folders; // each ends with a slash; the include folders come first
+    LF_LIST(lf_alias) files;   // the sources
+    lf_numbers folder_of_file;
+    lf_error *err;
+} lf_workspace;
+
+// Also writes defines.v, wrapper.v, and cells.v with the library cells of `circuit`. Close the
+// workspace in any case.
+bool lf_workspace_open(lf_workspace *workspace, const lf_sources *sources,
+                       const lf_circuit *circuit);
+void lf_workspace_close(lf_workspace *workspace);
+
+bool lf_workspace_write(const lf_workspace *workspace, const char *name, const char *text,
+                        size_t size);
+char *lf_workspace_read(const lf_workspace *workspace, const char *name);
+
+// A copy of `text` with the user's own paths in place of the staged ones.
+char *lf_workspace_restore(const lf_workspace *workspace, const char *text);
+
+// The three generated Verilog files.
+bool lf_write_glue(const lf_workspace *workspace, const lf_circuit *circuit);
+
+#endif

@@ -5,8 +5,11 @@
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
-enum { BYTES_PER_THREAD = 1 << 20, MAX_REVOTES = 8, CACHE_LINE = 64 };
+enum { BYTES_PER_THREAD = 1 << 20, STREAMING_SIZE = 16 << 20, MAX_REVOTES = 8, CACHE_LINE = 64 };
 
 typedef struct {
     lfr_ballot ballot;
@@ -24,52 +27,76 @@ static lfr_chunk_voter *best_chunk_voter(void) {
     return lfr_vote_chunk_portable;
 }
 
-static bool tallies_equal(const lfr_chunk_tally *a, const lfr_chunk_tally *b) {
+static bool tallies_equal(const lfr_chunk_tally *a, const lfr_chunk_tally *b, unsigned count) {
     if (!a->disputed || !b->disputed)
         return a->disputed == b->disputed;
-    return a->undecided == b->undecided && memcmp(a->faults, b->faults, sizeof a->faults) == 0;
+    return a->undecided == b->undecided && memcmp(a->faults, b->faults, count * sizeof *a->faults) == 0;
 }
 
-// Votes again into `scratch` and compares that with what was delivered.
-static bool confirm(const election *e, size_t offset, size_t size, uint8_t *scratch,
-                    const lfr_chunk_tally *first) {
+// One thread's state.
+typedef struct {
+    uint8_t *scratch; // a chunk, for the second vote
+    lfr_chunk_tally tally;
+    lfr_tally *total;
+} teller;
+
+// Votes again and compares that with the first vote's result.
+static bool confirm(const election *e, teller *t, size_t offset, size_t size, const uint8_t *out) {
     lfr_chunk_tally second;
+    second.disputed = t->tally.disputed;
     // The compiler must now assume that the replicas and the output have changed, so it can reuse
     // nothing of the first vote.
-    __asm__ volatile("" : : "r"(e) : "memory");
-    e->vote_chunk(&e->ballot, offset, size, scratch, &second);
-    return memcmp(e->out + offset, scratch, size) == 0 && tallies_equal(first, &second);
+    __asm__ volatile("" : : "r"(e), "r"(out) : "memory");
+    e->vote_chunk(&e->ballot, offset, size, t->scratch, &second);
+    return memcmp(out, t->scratch, size) == 0 && tallies_equal(&t->tally, &second, e->ballot.count);
 }
 
-// `scratch` is NULL for a single vote.
-static void vote_on_chunk(const election *e, size_t offset, uint8_t *scratch, lfr_tally *total) {
-    size_t size = e->size - offset < e->chunk ? e->size - offset : e->chunk;
-    lfr_chunk_tally tally;
-    for (unsigned revotes = 0;; revotes++, total->revotes++) {
-        e->vote_chunk(&e->ballot, offset, size, e->out + offset, &tally);
-        if (!scratch || confirm(e, offset, size, scratch, &tally))
+static void vote_on_chunk(const election *e, teller *t, size_t offset, size_t size, uint8_t *out) {
+    for (unsigned revotes = 0;; revotes++, t->total->revotes++) {
+        e->vote_chunk(&e->ballot, offset, size, out, &t->tally);
+        if (!e->hardened || confirm(e, t, offset, size, out))
             break;
         if (revotes == MAX_REVOTES) {
-            total->undecided += e->ballot.element_size ? size / e->ballot.element_size : size;
+            t->total->undecided += e->ballot.element_size ? size / e->ballot.element_size : size;
             return;
         }
     }
-    if (!tally.disputed)
+    if (!t->tally.disputed)
         return;
-    total->undecided += tally.undecided;
+    t->total->undecided += t->tally.undecided;
     for (unsigned r = 0; r < e->ballot.count; r++)
-        total->faults[r] += tally.faults[r];
+        t->total->faults[r] += t->tally.faults[r];
+}
+
+// An ordinary store first reads its cache line, which would add a fifth stream to a vote's four.
+static void store_past_caches(uint8_t *to, const uint8_t *from, size_t size) {
+    size_t i = 0;
+#ifdef __SSE2__
+    for (; (uintptr_t)to % 16 == 0 && i + 16 <= size; i += 16)
+        _mm_stream_si128((__m128i *)(to + i), _mm_load_si128((const __m128i *)(from + i)));
+#endif
+    if (i < size)
+        memcpy(to + i, from + i, size - i);
 }
 
 static bool vote_on_share(const election *e, size_t share, size_t shares, lfr_tally *total) {
-    _Alignas(CACHE_LINE) uint8_t small[LFR_CHUNK];
-    uint8_t *large = NULL, *scratch = e->hardened ? small : NULL;
-    if (e->hardened && e->chunk > sizeof small && !(scratch = large = malloc(e->chunk)))
+    _Alignas(CACHE_LINE) uint8_t staged[LFR_CHUNK], scratch[LFR_CHUNK];
+    bool fits = e->chunk <= LFR_CHUNK, streaming = fits && e->size >= STREAMING_SIZE;
+    teller t = {.scratch = fits ? scratch : malloc(e->chunk), .total = total};
+    if (!t.scratch)
         return false;
     size_t chunks = (e->size + e->chunk - 1) / e->chunk, end = chunks * (share + 1) / shares;
-    for (size_t c = chunks * share / shares; c < end; c++)
-        vote_on_chunk(e, c * e->chunk, scratch, total);
-    free(large);
+    for (size_t c = chunks * share / shares; c < end; c++) {
+        size_t offset = c * e->chunk, size = c + 1 < chunks ? e->chunk : e->size - offset;
+        vote_on_chunk(e, &t, offset, size, streaming ? staged : e->out + offset);
+        if (streaming)
+            store_past_caches(e->out + offset, staged, size);
+    }
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
+    if (!fits)
+        free(t.scratch);
     return true;
 }
 

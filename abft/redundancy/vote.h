@@ -5,7 +5,7 @@
 #include <lineflip/redundancy.h>
 
 // Few enough vectors that a byte can count them.
-enum { LFR_CHUNK = 2048 };
+enum { LFR_CHUNK = 1024 };
 
 typedef struct {
     const void *const *replicas;
@@ -13,7 +13,8 @@ typedef struct {
     size_t element_size;
 } lfr_ballot;
 
-// Of one chunk. `faults` is only valid if `disputed`, so that clean chunks cost no bookkeeping.
+// Of one chunk. The counts are only valid if `disputed`, so that clean chunks cost no bookkeeping.
+// A voter that finds `disputed` set from the chunk before expects more of the same.
 typedef struct {
     bool disputed;
     uint32_t undecided, faults[LFR_MAX_REPLICAS];

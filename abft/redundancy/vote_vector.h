@@ -10,8 +10,12 @@ typedef uint16_t words16 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t words32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t words64 __attribute__((vector_size(VECTOR_BYTES)));
 
+// Fetching ahead keeps the memory busy while the hardened voter repeats a chunk.
+enum { LOOK_AHEAD = 2 * LFR_CHUNK };
+
 INLINE bytes load(const void *replica, size_t offset) {
     bytes value;
+    __builtin_prefetch((const uint8_t *)replica + offset + LOOK_AHEAD);
     memcpy(&value, (const uint8_t *)replica + offset, sizeof value);
     return value;
 }
@@ -35,10 +39,11 @@ INLINE bytes choose(bytes mask, bytes yes, bytes no) {
 }
 
 INLINE uint32_t sum(bytes counts) {
-    uint32_t total = 0;
-    for (unsigned i = 0; i < VECTOR_BYTES; i++)
-        total += counts[i];
-    return total;
+    words64 pairs = (words64)(((words16)counts & 0xff) + ((words16)counts >> 8));
+    uint64_t quarters = 0;
+    for (unsigned i = 0; i < VECTOR_BYTES / 8; i++)
+        quarters += pairs[i];
+    return (uint32_t)(quarters * 0x0001000100010001u >> 48);
 }
 
 // Copies replica 0 and says whether the others equal it: all there is to do, nearly always.
@@ -98,16 +103,18 @@ INLINE bytes elect_elements(const bytes *votes, unsigned count, size_t element_s
 INLINE void settle(const void *const *replicas, unsigned count, size_t element_size, size_t offset,
                    size_t size, uint8_t *restrict out, lfr_chunk_tally *tally) {
     bytes votes[LFR_MAX_REPLICAS], outvoted[LFR_MAX_REPLICAS], undecided = {0};
+#pragma GCC unroll 3
     for (unsigned r = 0; r < count; r++)
         outvoted[r] = (bytes){0};
     for (size_t i = 0; i < size; i += VECTOR_BYTES) {
+        bytes first = votes[0] = load(replicas[0], offset + i);
 #pragma GCC unroll 3
-        for (unsigned r = 0; r < count; r++)
+        for (unsigned r = 1; r < count; r++)
             votes[r] = load(replicas[r], offset + i);
         bytes decided;
         bytes winner = element_size ? elect_elements(votes, count, element_size, &decided)
                                     : elect_bits(votes, count, &decided);
-        winner = choose(decided, winner, load(replicas[0], offset + i));
+        winner = choose(decided, winner, first);
         memcpy(out + i, &winner, sizeof winner);
         undecided -= ~decided;
 #pragma GCC unroll 3
@@ -116,6 +123,7 @@ INLINE void settle(const void *const *replicas, unsigned count, size_t element_s
     }
     uint32_t step = element_size ? (uint32_t)element_size : 1;
     tally->undecided = sum(undecided) / step;
+#pragma GCC unroll 3
     for (unsigned r = 0; r < count; r++)
         tally->faults[r] = sum(outvoted[r]) / step;
 }
@@ -144,30 +152,35 @@ INLINE size_t settle_lanes(const lfr_ballot *ballot, unsigned count, size_t offs
     }
 }
 
-static bool tails_equal(const lfr_ballot *ballot, size_t offset, size_t size, uint8_t *out) {
-    memcpy(out, (const uint8_t *)ballot->replicas[0] + offset, size);
-    for (unsigned r = 1; r < ballot->count; r++)
-        if (memcmp(out, (const uint8_t *)ballot->replicas[r] + offset, size) != 0)
+INLINE bool copy_chunk_if_unanimous(const lfr_ballot *ballot, size_t offset, size_t body, size_t size, uint8_t *out) {
+    const void *const *replicas = ballot->replicas;
+    unsigned count = ballot->count;
+    // A constant count keeps the usual cases in registers.
+    bool unanimous = count == 3   ? copy_if_unanimous(replicas, 3, offset, body, out)
+                     : count == 2 ? copy_if_unanimous(replicas, 2, offset, body, out)
+                                  : copy_if_unanimous(replicas, count, offset, body, out);
+    if (!unanimous || body == size)
+        return unanimous;
+    memcpy(out + body, (const uint8_t *)replicas[0] + offset + body, size - body);
+    for (unsigned r = 1; r < count; r++)
+        if (memcmp(out + body, (const uint8_t *)replicas[r] + offset + body, size - body) != 0)
             return false;
     return true;
 }
 
 void VOTE_CHUNK(const lfr_ballot *ballot, size_t offset, size_t size, uint8_t *out,
                 lfr_chunk_tally *tally) {
-    const void *const *replicas = ballot->replicas;
     unsigned count = ballot->count;
     size_t body = size - size % VECTOR_BYTES;
-    // A constant count keeps the usual cases in registers.
-    bool unanimous = count == 3   ? copy_if_unanimous(replicas, 3, offset, body, out)
-                     : count == 2 ? copy_if_unanimous(replicas, 2, offset, body, out)
-                                  : copy_if_unanimous(replicas, count, offset, body, out);
-    if (unanimous &&
-        (body == size || tails_equal(ballot, offset + body, size - body, out + body))) {
-        tally->disputed = false;
+    if (!tally->disputed && copy_chunk_if_unanimous(ballot, offset, body, size, out))
         return;
-    }
-    *tally = (lfr_chunk_tally){.disputed = true};
+    tally->undecided = 0;
+    memset(tally->faults, 0, count * sizeof *tally->faults);
     size_t settled = count == 3 ? settle_lanes(ballot, 3, offset, body, out, tally)
                                 : settle_lanes(ballot, count, offset, body, out, tally);
-    lfr_vote_chunk_scalar(ballot, offset + settled, size - settled, out + settled, tally);
+    if (settled < size)
+        lfr_vote_chunk_scalar(ballot, offset + settled, size - settled, out + settled, tally);
+    tally->disputed = tally->undecided;
+    for (unsigned r = 0; r < count; r++)
+        tally->disputed |= tally->faults[r] != 0;
 }

@@ -122,10 +122,12 @@ static void floats_are_compared_as_bits(void **state) {
 
 static void threads_cover_a_large_buffer_and_add_their_counts(void **state) {
     (void)state;
-    size_t size = (3 << 20) + 77;
-    uint8_t *memory = test_calloc(4, size), *out = memory + 3 * size;
+    size_t size = (16 << 20) + 77;
+    uint8_t *memory = test_calloc(4, size + 4), *out = memory + 3 * size + (16 - 3 * size % 16);
     memset(memory + size, 0xff, size);
-    memset(out, 1, size);
+    for (size_t i = 0; i < size; i += 251)
+        memory[i] = memory[2 * size + i] = (uint8_t)(i % 200);
+    memset(out, 0xee, size);
     lfr_tally tally;
     assert_int_equal(lfr_vote(&(lfr_voter){.threads = 3, .hardened = true},
                               (const void *[]){memory, memory + size, memory + 2 * size}, 3, size,

@@ -24,8 +24,22 @@ target_include_directories(redundancy INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 set_target_properties(redundancy PROPERTIES VERSION ${PROJECT_VERSION}
                                             SOVERSION ${PROJECT_VERSION_MAJOR})
+# A stuck replica's thread may come back into the library after it was closed.
+target_link_options(redundancy PRIVATE LINKER:-z,nodelete)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(redundancyConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+configure_file(redundancy.pc.in redundancy.pc @ONLY)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME redundancy)
 install(TARGETS redundancy EXPORT redundancy LIBRARY DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/redundancy.pc DESTINATION lib/pkgconfig)
+install(EXPORT redundancy NAMESPACE redundancy:: FILE redundancyConfig.cmake
+        DESTINATION lib/cmake/redundancy)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/redundancyConfigVersion.cmake
+        DESTINATION lib/cmake/redundancy)
+install(DIRECTORY examples/ rtl/ DESTINATION share/lineflip/examples/redundancy
+        PATTERN CMakeLists.txt EXCLUDE)
 
 # redundancy_add_cuda(TARGET FILE): where CUDA is built, adds FILE and defines WITH_CUDA.
 function(redundancy_add_cuda target file)

@@ -24,7 +24,7 @@ typedef struct {
 } lfr_seat;
 
 // `options` has no zeros left for defaults. Destroy the seat also when this fails.
-lfr_status lfr_seat_create(const lfr_pipeline_options *options, lfr_seat **seat);
+lfr_status lfr_seat_create(const lfr_pipeline_options *options, lfr_seat **made);
 // The seat must be vacant.
 void lfr_seat_destroy(lfr_seat *seat);
 

@@ -30,7 +30,8 @@ static lfr_chunk_voter *best_chunk_voter(void) {
 static bool tallies_equal(const lfr_chunk_tally *a, const lfr_chunk_tally *b, unsigned count) {
     if (!a->disputed || !b->disputed)
         return a->disputed == b->disputed;
-    return a->undecided == b->undecided && memcmp(a->faults, b->faults, count * sizeof *a->faults) == 0;
+    return a->undecided == b->undecided &&
+           memcmp(a->faults, b->faults, count * sizeof *a->faults) == 0;
 }
 
 // One thread's state.
@@ -106,13 +107,10 @@ static bool vote_in_parallel(const election *e, int threads, lfr_tally *total) {
     for (int t = 0; t < threads; t++) {
         lfr_tally own = {0};
         ok = vote_on_share(e, (size_t)t, (size_t)threads, &own) && ok;
-#pragma omp critical(lfr_tally)
-        {
-            total->undecided += own.undecided;
-            total->revotes += own.revotes;
-            for (unsigned r = 0; r < e->ballot.count; r++)
-                total->faults[r] += own.faults[r];
-        }
+        __atomic_fetch_add(&total->undecided, own.undecided, __ATOMIC_RELAXED);
+        __atomic_fetch_add(&total->revotes, own.revotes, __ATOMIC_RELAXED);
+        for (unsigned r = 0; r < e->ballot.count; r++)
+            __atomic_fetch_add(&total->faults[r], own.faults[r], __ATOMIC_RELAXED);
     }
     return ok;
 }

@@ -152,7 +152,8 @@ INLINE size_t settle_lanes(const lfr_ballot *ballot, unsigned count, size_t offs
     }
 }
 
-INLINE bool copy_chunk_if_unanimous(const lfr_ballot *ballot, size_t offset, size_t body, size_t size, uint8_t *out) {
+INLINE bool copy_chunk_if_unanimous(const lfr_ballot *ballot, size_t offset, size_t body,
+                                    size_t size, uint8_t *out) {
     const void *const *replicas = ballot->replicas;
     unsigned count = ballot->count;
     // A constant count keeps the usual cases in registers.

@@ -1,3 +1,4 @@
+#!/bin/bash
 # The examples run, and print what the manual says.
 # shellcheck source=tests/support/common.sh
 source "$LINEFLIP_SOURCE_DIR/tests/support/common.sh"

@@ -1,3 +1,4 @@
+#!/bin/bash
 # The Verilog voter is lint-free and equals the C voter.
 # shellcheck source=tests/support/common.sh
 source "$LINEFLIP_SOURCE_DIR/tests/support/common.sh"

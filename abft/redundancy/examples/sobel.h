@@ -43,7 +43,8 @@ static inline ANYWHERE uint8_t sobel_pixel(const uint8_t *p) {
     int16_t across = (int16_t)(up[1] + 2 * p[1] + down[1] - up[-1] - 2 * p[-1] - down[-1]);
     int16_t along = (int16_t)(down[-1] + 2 * down[0] + down[1] - up[-1] - 2 * up[0] - up[1]);
     int16_t back = (int16_t)-across, against = (int16_t)-along; // 16-bit lanes throughout
-    uint16_t sum = (uint16_t)((across > back ? across : back) + (along > against ? along : against));
+    uint16_t sum =
+        (uint16_t)((across > back ? across : back) + (along > against ? along : against));
     return (uint8_t)(sum >> 3);
 }
 

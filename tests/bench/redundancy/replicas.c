@@ -54,7 +54,8 @@ int main(int argc, char **argv) {
     }
     for (unsigned count = 2; count <= 5; count += count - 1) {
         // On a GPU, one partition is the plain copy, launch and copy back.
-        double one = kind == LFR_CPU ? median_seconds(bare, NULL) : seconds_for(kind, 1, LFR_PARTITIONED);
+        double one =
+            kind == LFR_CPU ? median_seconds(bare, NULL) : seconds_for(kind, 1, LFR_PARTITIONED);
         printf("%u replicas: %.3f N times the unprotected %.1f ms\n", count,
                seconds_for(kind, count, LFR_REPLICATED) / one / count, 1e3 * one);
     }

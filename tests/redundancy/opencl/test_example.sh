@@ -1,3 +1,4 @@
+#!/bin/bash
 # An OpenCL program becomes replicated by changing ten lines or fewer.
 # shellcheck source=tests/support/common.sh
 source "$LINEFLIP_SOURCE_DIR/tests/support/common.sh"

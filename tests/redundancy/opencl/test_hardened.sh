@@ -1,3 +1,4 @@
+#!/bin/bash
 # At the highest optimization, the OpenCL voter still reads each replica for each of its two votes.
 # shellcheck source=tests/support/common.sh
 source "$LINEFLIP_SOURCE_DIR/tests/support/common.sh"

@@ -57,7 +57,7 @@ blocks() {
 }
 queries=0
 while read -r -d ';' query; do
-    [[ $(sqlite3 -bail -readonly copy/fpu.db "$query") ]] || fail "no rows from: $query"
+    [[ $(sqlite3 -bail -readonly copy/fpu.db <<<"$query;") ]] || fail "no rows from: $query"
     queries=$((queries + 1))
 done < <(blocks sql)
 ((queries >= 4)) || fail "only $queries queries in the docs"

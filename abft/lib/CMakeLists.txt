@@ -5,3 +5,57 @@ file(GLOB sources CONFIGURE_DEPENDS core/*.c)
 add_library(abft_core STATIC ${sources})
 target_include_directories(abft_core PUBLIC ${PROJECT_SOURCE_DIR} include)
 target_link_libraries(abft_core PUBLIC m)
+
+# All of the library but its link to a BLAS; cpu/kernels.c is compiled for each instruction set.
+file(GLOB sources CONFIGURE_DEPENDS cpu/*.c)
+list(FILTER sources EXCLUDE REGEX "/kernels\\.c$")
+add_library(abft_cpu STATIC ${sources})
+target_link_libraries(abft_cpu PUBLIC abft_core Threads::Threads)
+set(variants portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND variants avx2 avx512)
+endif()
+set(flags_avx2 -mavx2 -mfma)
+set(flags_avx512 -mavx512f -mfma)
+foreach(variant ${variants})
+  add_library(abft_${variant} OBJECT cpu/kernels.c)
+  target_link_libraries(abft_${variant} PRIVATE abft_core)
+  target_compile_options(abft_${variant} PRIVATE ${flags_${variant}})
+  target_compile_definitions(abft_${variant} PRIVATE KERNELS=abft_kernels_${variant}
+                                                     KERNELS_NAME="${variant}")
+  target_sources(abft_cpu PRIVATE $<TARGET_OBJECTS:abft_${variant}>)
+endforeach()
+
+# abft_publish(NAME DESCRIPTION REQUIRES): installs a shared library, its header and its .pc file.
+function(abft_publish name description requires)
+  set(map ${CMAKE_CURRENT_SOURCE_DIR}/abft.map)
+  set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${map})
+  target_link_options(${name} PRIVATE LINKER:--version-script=${map})
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                            $<INSTALL_INTERFACE:include>)
+  configure_file(abft.pc.in ${name}.pc @ONLY)
+  install(TARGETS ${name} EXPORT abft LIBRARY DESTINATION lib COMPONENT abft)
+  install(FILES include/lineflip/${name}.h DESTINATION include/lineflip COMPONENT abft)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION lib/pkgconfig COMPONENT abft)
+endfunction()
+
+# Any BLAS with the C interface will do; -DBLA_VENDOR=... chooses among several.
+find_package(BLAS REQUIRED)
+set(ABFT_BLAS ${BLAS_LIBRARIES} CACHE INTERNAL "The BLAS, for tests and benchmarks")
+add_library(abft SHARED cblas.c)
+target_link_libraries(abft PRIVATE -Wl,--whole-archive abft_cpu -Wl,--no-whole-archive ${ABFT_BLAS})
+abft_publish(abft "Matrix products that check and repair themselves" "")
+
+# For LD_PRELOAD. It finds the program's own BLAS, and exports the four routines alone.
+file(GLOB sources CONFIGURE_DEPENDS preload/*.c)
+add_library(abft_blas SHARED ${sources})
+target_link_libraries(abft_blas PRIVATE abft_cpu ${CMAKE_DL_LIBS})
+target_link_options(abft_blas PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+install(TARGETS abft_blas LIBRARY DESTINATION lib COMPONENT abft)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(abftConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(EXPORT abft NAMESPACE abft:: FILE abftConfig.cmake DESTINATION lib/cmake/abft COMPONENT abft)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/abftConfigVersion.cmake DESTINATION lib/cmake/abft
+        COMPONENT abft)
+install(DIRECTORY example/ DESTINATION share/lineflip/examples/abft COMPONENT abft)

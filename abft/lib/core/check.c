@@ -96,7 +96,7 @@ static magnitudes expect_factors(const abft_product *line, const abft_sum *encod
             return sizes;
         }
         sizes.operands += fabsl(factor) * (long double)line->c.columns + encoded[l].magnitude;
-        if (factor != 0) {
+        if (factor != 0 && alpha != 0) {
             add_exactly(&high, &low, factor * encoded[l].high);
             low += factor * encoded[l].low;
             squares += (long double)factor * factor * encoded[l].squares;
@@ -243,6 +243,12 @@ abft_verdict abft_judge(const abft_profile *profile, const abft_expectation *exp
                                                                    : ABFT_VIOLATED;
     }
     return verdict;
+}
+
+bool abft_screen_erred(const abft_expectation *expectation, abft_verdict verdict, double screened) {
+    // Near the top of the range, a screen's sums overflow in good faith.
+    return expectation->peak < DBL_MAX / 16 &&
+           !(screened <= 4 * (verdict.residual + expectation->bound));
 }
 
 bool abft_is_plausible(const abft_expectation *element, double value) {

@@ -72,6 +72,9 @@ abft_sum abft_sum_replaced(abft_sum sum, double old_value, double new_value);
 abft_verdict abft_judge(const abft_profile *profile, const abft_expectation *expectation,
                         const abft_sum *observed);
 
+// For a check that passes: whether the residual that a screen found shows its sums to be wrong.
+bool abft_screen_erred(const abft_expectation *expectation, abft_verdict verdict, double screened);
+
 // Whether rounding alone can give `value` for an element.
 bool abft_is_plausible(const abft_expectation *element, double value);
 

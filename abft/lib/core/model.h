@@ -6,7 +6,7 @@
 #include "abft/lib/core/profile.h"
 
 // A rounding of x errs by about 0.425 u |x|, so this is some ten standard deviations.
-#define ABFT_ADAPTIVE_WIDTH 4.4
+#define ABFT_ADAPTIVE_WIDTH 4.3
 
 // Roundings that a term meets besides the additions of its dot product: its multiplication, alpha,
 // the addends, and one to cover the checksums' own error.

@@ -199,6 +199,20 @@ bool abft_profile_read(const char *path, abft_profile *profile, char message[ABF
     return ok;
 }
 
+bool abft_profiles_load(const char *path, abft_profile profiles[ABFT_FORMATS],
+                        char message[ABFT_MESSAGE_SIZE]) {
+    abft_profile profile;
+    if (!abft_profile_read(path, &profile, message)) {
+        return false;
+    }
+    for (abft_format format = 0; format < ABFT_FORMATS; format++) {
+        if (profile.format == format || profile.format == ABFT_FORMATS) {
+            profiles[format] = profile;
+        }
+    }
+    return true;
+}
+
 bool abft_profile_write(FILE *stream, const abft_profile *profile) {
     char summation[24] = "auto";
     if (profile->summation == ABFT_SUMMATION_SEQUENTIAL) {

@@ -32,6 +32,10 @@ extern const char *const abft_threshold_names[3];
 // On failure, `message` names the file, line and cause, and the profile is unchanged.
 bool abft_profile_read(const char *path, abft_profile *profile, char message[ABFT_MESSAGE_SIZE]);
 
+// Reads the file into the profile of each format that it holds for.
+bool abft_profiles_load(const char *path, abft_profile profiles[ABFT_FORMATS],
+                        char message[ABFT_MESSAGE_SIZE]);
+
 // Numbers read back exactly. Lines that start with # may be written before or after.
 bool abft_profile_write(FILE *stream, const abft_profile *profile);
 

@@ -45,6 +45,11 @@ ABFT_INLINE size_t abft_element_size(abft_format format) {
     return format == ABFT_BINARY64 ? sizeof(double) : sizeof(float);
 }
 
+// Rounding a sum, product or quotient of floats to double first does not change the float it gives.
+ABFT_INLINE double abft_rounded(double value, abft_format format) {
+    return format == ABFT_BINARY64 ? value : (double)(float)value;
+}
+
 // Row after row, with no gaps.
 ABFT_INLINE abft_view abft_dense(const void *data, size_t rows, size_t columns,
                                  abft_format format) {

@@ -76,7 +76,7 @@ ABFT_API abft_status abft_set_threshold(abft_handle *handle, abft_threshold kind
 ABFT_API abft_status abft_set_tolerance(abft_handle *handle, double tolerance);
 /* How many elements one checksum covers; 0 for a whole row or column. */
 ABFT_API abft_status abft_set_partition(abft_handle *handle, size_t partition);
-/* Threads for the checksums of large products; the default is 1. The BLAS has its own setting. */
+/* Threads for the checksums of large products. 0, the default: as many as OpenBLAS uses, else 1. */
 ABFT_API abft_status abft_set_threads(abft_handle *handle, int threads);
 /* Computes with these functions; NULL stands for the CBLAS that the library is linked to. */
 ABFT_API abft_status abft_set_backend(abft_handle *handle, abft_dgemm_fn *dgemm,

@@ -1,0 +1,42 @@
+// The checks of a job that fire, and the state in which they are settled.
+#ifndef ABFT_LIB_CPU_ALARMS_H
+#define ABFT_LIB_CPU_ALARMS_H
+
+#include "abft/lib/cpu/protect.h"
+
+typedef struct {
+    size_t part, line;
+    abft_verdict verdict;
+} abft_alarm;
+
+// In order of part, then line.
+typedef struct {
+    abft_alarm *items;
+    size_t count, capacity;
+} abft_alarms;
+
+typedef struct {
+    const abft_job *job;
+    abft_profile profile;
+    abft_checker checker; // opened when the screen first marks a check
+    abft_alarms alarms[ABFT_SIDES];
+    size_t unchecked;
+    size_t bad_checksums[ABFT_SIDES];
+    size_t cleared;     // alarms that a recomputation has put an end to
+    size_t evaluations; // elements that have been computed exactly
+    bool changed;       // a recomputation gave another result
+    bool no_memory;
+} abft_inquiry;
+
+// Checks the result as it is now. Returns whether the alarms are just what they were before.
+bool abft_find_alarms(abft_inquiry *inquiry);
+
+static inline size_t abft_alarm_count(const abft_inquiry *inquiry) {
+    return inquiry->alarms[ABFT_ROWS].count + inquiry->alarms[ABFT_COLUMNS].count;
+}
+
+// Recomputes what the alarms point at, and replaces what is certainly wrong. Returns whether only
+// running the whole job again can settle the alarms that are left.
+bool abft_repair_locally(abft_inquiry *inquiry);
+
+#endif

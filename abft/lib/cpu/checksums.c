@@ -1,0 +1,200 @@
+#include "abft/lib/cpu/checksums.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+
+// Starting a thread costs about as much as summing this many elements.
+enum { ELEMENTS_PER_THREAD = 1 << 18 };
+
+typedef void task(const abft_checksums *checksums, size_t share);
+
+typedef struct {
+    task *work;
+    const abft_checksums *checksums;
+    size_t share;
+    pthread_t thread;
+    bool started;
+} helper;
+
+static size_t place(abft_table *table, size_t parts, size_t lines, double *memory, size_t used) {
+    *table = abft_table_shape(parts, lines);
+    table->values = memory ? memory + used : NULL;
+    return used + abft_table_size(table);
+}
+
+// Returns the doubles needed. Without memory it only measures.
+static size_t lay_out(const abft_checksums *checksums, abft_tables *tables, double *memory) {
+    const abft_product *product = checksums->product;
+    size_t used = 0, lengths[ABFT_SIDES] = {product->c.rows, product->c.columns};
+    size_t depth = abft_min(checksums->panel_depth, product->a.columns);
+    for (abft_side side = 0; side < ABFT_SIDES; side++) {
+        size_t parts = abft_parts(lengths[!side], checksums->partition);
+        for (unsigned kind = 0; kind < ABFT_OF_ADDENDS + product->addend_count; kind++) {
+            used = place(&tables->lines[kind][side], parts, lengths[side], memory, used);
+        }
+        used = place(&tables->panel[side], parts, depth, memory, used);
+    }
+    return used;
+}
+
+bool abft_checksums_plan(abft_checksums *checksums, const abft_product *product, size_t partition,
+                         size_t threads) {
+    size_t m = product->c.rows, n = product->c.columns;
+    size_t worthwhile = (m * n + (m + n) * product->a.columns) / ELEMENTS_PER_THREAD;
+    checksums->product = product;
+    checksums->partition = partition ? partition : SIZE_MAX;
+    // Each thread has tables of its own, which small partitions make large.
+    threads = abft_min(abft_min(threads, ABFT_MOST_THREADS),
+                       abft_min(worthwhile, checksums->partition / 64));
+    checksums->threads = threads ? threads : 1;
+
+    abft_tables measured;
+    size_t size = lay_out(checksums, &measured, NULL);
+    if (!abft_reserve(&checksums->memory, size, checksums->threads * sizeof(double)) ||
+        !abft_reserve(&checksums->shares, checksums->threads, sizeof(abft_tables))) {
+        return false;
+    }
+    checksums->tables = checksums->shares.data;
+    for (size_t share = 0; share < checksums->threads; share++) {
+        lay_out(checksums, &checksums->tables[share],
+                (double *)checksums->memory.data + share * size);
+    }
+    return true;
+}
+
+void abft_checksums_release(abft_checksums *checksums) {
+    abft_release(&checksums->memory);
+    abft_release(&checksums->shares);
+}
+
+static void *run_helper(void *argument) {
+    const helper *self = argument;
+    self->work(self->checksums, self->share);
+    return NULL;
+}
+
+// No thread outlives the call, which keeps fork safe, and none takes the program's signals.
+static void run_shares(const abft_checksums *checksums, task *work) {
+    helper helpers[ABFT_MOST_THREADS];
+    size_t threads = checksums->threads;
+    if (threads > 1) {
+        sigset_t all, previous;
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, &previous);
+        for (size_t share = 1; share < threads; share++) {
+            helper *next = &helpers[share];
+            *next = (helper){.work = work, .checksums = checksums, .share = share};
+            next->started = pthread_create(&next->thread, NULL, run_helper, next) == 0;
+        }
+        pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    }
+    work(checksums, 0);
+    for (size_t share = 1; share < threads; share++) {
+        if (helpers[share].started) {
+            pthread_join(helpers[share].thread, NULL);
+        } else {
+            work(checksums, share);
+        }
+    }
+}
+
+static void clear(const abft_table tables[ABFT_SIDES]) {
+    for (abft_side side = 0; side < ABFT_SIDES; side++) {
+        memset(tables[side].values, 0, abft_table_size(&tables[side]) * sizeof(double));
+    }
+}
+
+static void add_table(const abft_table *total, const abft_table *other) {
+    for (size_t part = 0; part < total->parts; part++) {
+        abft_sums to = abft_table_at(total, part, 0), from = abft_table_at(other, part, 0);
+        for (size_t line = 0; line < total->pitch; line++) {
+            abft_moments sum = abft_sums_get(&to, line);
+            abft_merge(&sum, abft_sums_get(&from, line));
+            abft_sums_put(&to, line, sum);
+        }
+    }
+}
+
+static void gather(const abft_checksums *checksums, unsigned kind) {
+    for (size_t share = 1; share < checksums->threads; share++) {
+        for (abft_side side = 0; side < ABFT_SIDES; side++) {
+            add_table(&checksums->tables[0].lines[kind][side],
+                      &checksums->tables[share].lines[kind][side]);
+        }
+    }
+}
+
+static void sum_matrix(const abft_checksums *checksums, size_t share, abft_view matrix,
+                       unsigned kind) {
+    const abft_table *sums = checksums->tables[share].lines[kind];
+    abft_sweeper sweeper = {checksums->kernels, checksums->partition, share, checksums->threads};
+    clear(sums);
+    abft_sweep(&sweeper, matrix, (abft_target){&sums[ABFT_ROWS], NULL},
+               (abft_target){&sums[ABFT_COLUMNS], NULL});
+}
+
+// Each factor needs the other's sums, so one of them is read twice. That is the one whose slice
+// lies in long runs of memory.
+static void encode_panel(const abft_checksums *checksums, const abft_tables *tables, size_t first,
+                         size_t depth) {
+    abft_side side = checksums->product->b.column_step == 1 ? ABFT_ROWS : ABFT_COLUMNS;
+    abft_product product = abft_facing(checksums->product, side);
+    abft_view a = abft_block(product.a, 0, first, product.a.rows, depth);
+    abft_view b = abft_block(product.b, first, 0, depth, product.b.columns);
+    const abft_table *expected = tables->lines[ABFT_OF_FACTORS], *panel = tables->panel;
+    abft_sweeper sweeper = {checksums->kernels, checksums->partition, 0, 1};
+    abft_target none = {0};
+    clear(panel);
+    abft_sweep(&sweeper, b, (abft_target){&panel[side], NULL}, none);
+    abft_sweep(&sweeper, a, (abft_target){&expected[side], &panel[side]},
+               (abft_target){&panel[!side], NULL});
+    abft_sweep(&sweeper, b, none, (abft_target){&expected[!side], &panel[!side]});
+}
+
+static void encode_share(const abft_checksums *checksums, size_t share) {
+    const abft_product *product = checksums->product;
+    // With alpha = 0 the factors are not to be read.
+    size_t inner = product->alpha == 0 ? 0 : product->a.columns;
+    size_t end = inner * (share + 1) / checksums->threads, depth = checksums->panel_depth;
+    clear(checksums->tables[share].lines[ABFT_OF_FACTORS]);
+    for (size_t first = inner * share / checksums->threads; first < end; first += depth) {
+        encode_panel(checksums, &checksums->tables[share], first, abft_min(depth, end - first));
+    }
+    for (unsigned i = 0; i < product->addend_count; i++) {
+        sum_matrix(checksums, share, product->addends[i], ABFT_OF_ADDENDS + i);
+    }
+}
+
+void abft_checksums_encode(abft_checksums *checksums) {
+    run_shares(checksums, encode_share);
+    gather(checksums, ABFT_OF_FACTORS);
+    for (unsigned i = 0; i < checksums->product->addend_count; i++) {
+        gather(checksums, ABFT_OF_ADDENDS + i);
+    }
+}
+
+static void observe_share(const abft_checksums *checksums, size_t share) {
+    sum_matrix(checksums, share, checksums->product->c, ABFT_OF_RESULT);
+}
+
+void abft_checksums_observe(abft_checksums *checksums) {
+    run_shares(checksums, observe_share);
+    gather(checksums, ABFT_OF_RESULT);
+}
+
+static abft_moments total_at(const abft_checksums *checksums, unsigned kind, abft_side side,
+                             size_t line, size_t part) {
+    abft_sums sums = abft_table_at(&checksums->tables[0].lines[kind][side], part, 0);
+    return abft_sums_get(&sums, line);
+}
+
+abft_line_sums abft_checksums_line(const abft_checksums *checksums, abft_side side, size_t line,
+                                   size_t part) {
+    abft_line_sums sums = {.factors = total_at(checksums, ABFT_OF_FACTORS, side, line, part),
+                           .result = total_at(checksums, ABFT_OF_RESULT, side, line, part)};
+    for (unsigned i = 0; i < checksums->product->addend_count; i++) {
+        sums.addends[i] = total_at(checksums, ABFT_OF_ADDENDS + i, side, line, part);
+    }
+    return sums;
+}

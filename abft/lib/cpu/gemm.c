@@ -1,0 +1,63 @@
+#include "abft/lib/cpu/protect.h"
+
+void abft_multiply(const abft_handle *handle, const abft_call *call) {
+    if (abft_backend_serves(&handle->backend, call->format)) {
+        abft_call_run(call, &handle->backend);
+    } else {
+        handle->blas.run(handle->blas.context, call);
+    }
+}
+
+static void compute(const abft_job *job, size_t row, size_t column, const abft_view *out) {
+    const abft_call *call = job->context;
+    bool whole = out->data == call->c;
+    if (job->product.addend_count && (!whole || job->handle->computed)) {
+        abft_copy(*out, abft_block(job->product.addends[0], row, column, out->rows, out->columns));
+    }
+    abft_call piece = abft_call_piece(call, row, column, out);
+    abft_multiply(job->handle, &piece);
+}
+
+static size_t summation(const abft_job *job) {
+    return abft_probe_summation(job->handle, job->context);
+}
+
+abft_status abft_gemm(abft_handle *handle, const abft_call *call) {
+    abft_job job = {.product = abft_call_product(call),
+                    .column_major = call->layout == ABFT_COL_MAJOR,
+                    .compute = compute,
+                    .summation = summation,
+                    .handle = handle,
+                    .context = call};
+    handle->computed = false;
+    if (!call->m || !call->n) {
+        return ABFT_CLEAN;
+    }
+    if (job.product.addend_count && !abft_set_aside(&handle->saved[0], &job.product.addends[0])) {
+        return abft_out_of_memory(handle);
+    }
+    return abft_protect(&job);
+}
+
+static abft_status checked_gemm(abft_handle *handle, const abft_call *call) {
+    if (!handle) {
+        return ABFT_INVALID;
+    }
+    abft_begin(handle);
+    const char *fault = abft_call_fault(call);
+    return fault ? abft_refuse(handle, ABFT_INVALID, fault) : abft_gemm(handle, call);
+}
+
+abft_status abft_dgemm(abft_handle *handle, int layout, int trans_a, int trans_b, int m, int n,
+                       int k, double alpha, const double *a, int lda, const double *b, int ldb,
+                       double beta, double *c, int ldc) {
+    return checked_gemm(handle, &(abft_call){ABFT_BINARY64, layout, trans_a, trans_b, m, n, k,
+                                             alpha, a, lda, b, ldb, beta, c, ldc});
+}
+
+abft_status abft_sgemm(abft_handle *handle, int layout, int trans_a, int trans_b, int m, int n,
+                       int k, float alpha, const float *a, int lda, const float *b, int ldb,
+                       float beta, float *c, int ldc) {
+    return checked_gemm(handle, &(abft_call){ABFT_BINARY32, layout, trans_a, trans_b, m, n, k,
+                                             alpha, a, lda, b, ldb, beta, c, ldc});
+}

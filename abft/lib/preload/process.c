@@ -1,0 +1,193 @@
+// A preloaded library has no caller to return errors to, so this file alone prints them.
+#include "abft/lib/preload/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// The program does not know of the copy of C that a thread keeps, so a large one is given back.
+#define LARGEST_KEPT_BUFFER ((size_t)64 << 20)
+
+static struct {
+    abft_profile profiles[ABFT_FORMATS];
+    int threads;
+    bool abort_on_failure, has_key, forked;
+    pthread_key_t key;
+    char log[PATH_MAX], record[PATH_MAX];
+    abft_tally own, *shared;
+} process;
+
+static pthread_once_t started = PTHREAD_ONCE_INIT;
+
+static const char *setting(const char *name) {
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+// The program may change its directory before the file is written.
+static void read_path(const char *name, char path[PATH_MAX]) {
+    const char *value = setting(name);
+    if (value && *value != '/' && !getcwd(path, PATH_MAX)) {
+        path[0] = '\0';
+    }
+    size_t used = strlen(path);
+    if (value && (size_t)snprintf(path + used, PATH_MAX - used, "%s%s", used ? "/" : "", value) >=
+                     PATH_MAX - used) {
+        fprintf(stderr, "libabft_blas: ignoring %s: the path is too long\n", name);
+        path[0] = '\0';
+    }
+}
+
+static void read_profile(const char *name) {
+    const char *path = setting(name);
+    char message[ABFT_MESSAGE_SIZE];
+    if (path && !abft_profiles_load(path, process.profiles, message)) {
+        fprintf(stderr, "libabft_blas: ignoring %s: %s\n", name, message);
+    }
+}
+
+static void read_options(void) {
+    const char *threads = setting("ABFT_THREADS"), *failure = setting("ABFT_ON_FAILURE");
+    char *end = NULL;
+    long count = threads ? strtol(threads, &end, 10) : 0;
+    if (threads && (*end || count < 0 || count > INT_MAX)) {
+        fprintf(stderr, "libabft_blas: ignoring ABFT_THREADS: '%s' is not a count\n", threads);
+        count = 0;
+    }
+    process.threads = (int)count;
+    process.abort_on_failure = failure && strcmp(failure, "abort") == 0;
+    if (failure && !process.abort_on_failure && strcmp(failure, "warn") != 0) {
+        fprintf(stderr, "libabft_blas: ignoring ABFT_ON_FAILURE: '%s' is not warn or abort\n",
+                failure);
+    }
+}
+
+// The file is gone if the process was started after `lineflip run` had ended.
+static void map_shared_tally(void) {
+    const char *path = setting(ABFT_TALLY_VARIABLE);
+    int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    struct stat status;
+    if (file < 0) {
+        return;
+    }
+    if (fstat(file, &status) == 0 && status.st_size == sizeof(abft_tally)) {
+        void *mapped = mmap(NULL, sizeof(abft_tally), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        process.shared = mapped == MAP_FAILED ? NULL : mapped;
+    }
+    close(file);
+}
+
+// Otherwise the parent's calls would be logged twice.
+static void forget_parent(void) {
+    process.forked = true;
+    for (unsigned i = 0; i < ABFT_COUNTS; i++) {
+        process.own.counts[i] = 0;
+    }
+}
+
+static void release_handle(void *handle) {
+    abft_destroy(handle);
+}
+
+static void start(void) {
+    process.profiles[ABFT_BINARY64] = process.profiles[ABFT_BINARY32] = abft_profile_default();
+    read_profile("ABFT_PROFILE");
+    read_path("ABFT_LOG", process.log);
+    read_path(ABFT_RECORD_VARIABLE, process.record);
+    read_options();
+    map_shared_tally();
+    process.has_key = pthread_key_create(&process.key, release_handle) == 0;
+    pthread_atfork(NULL, NULL, forget_parent);
+}
+
+// Another library's constructor may multiply matrices before this one runs.
+__attribute__((constructor)) static void start_once(void) {
+    pthread_once(&started, start);
+}
+
+// One write, so that the lines of processes that end together do not mix.
+__attribute__((destructor)) static void write_log(void) {
+    if (!process.log[0] || (process.forked && !process.own.counts[ABFT_COUNT_CALLS])) {
+        return;
+    }
+    char line[ABFT_COUNTS * 48];
+    size_t size = 0;
+    for (unsigned i = 0; i < ABFT_COUNTS; i++) {
+        size += (size_t)snprintf(line + size, sizeof line - size, "%s\"%s\": %" PRIu64 "%s",
+                                 i ? ", " : "{", abft_count_name(i), process.own.counts[i],
+                                 i + 1 < ABFT_COUNTS ? "" : "}\n");
+    }
+    int file = open(process.log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    bool written = file >= 0 && write(file, line, size) == (ssize_t)size;
+    if (file < 0 || close(file) != 0 || !written) {
+        fprintf(stderr, "libabft_blas: cannot write %s: %s\n", process.log, strerror(errno));
+    }
+}
+
+abft_handle *abft_thread_handle(void) {
+    start_once();
+    abft_handle *handle = process.has_key ? pthread_getspecific(process.key) : NULL;
+    if (handle || !process.has_key) {
+        return handle;
+    }
+    handle = abft_handle_new((abft_blas){0});
+    if (!handle || pthread_setspecific(process.key, handle) != 0) {
+        abft_destroy(handle);
+        return NULL;
+    }
+    memcpy(handle->profiles, process.profiles, sizeof process.profiles);
+    handle->threads = process.threads;
+    return handle;
+}
+
+// Returns how many this process had counted before.
+static uint64_t count(unsigned what) {
+    if (process.shared) {
+        atomic_fetch_add_explicit(&process.shared->counts[what], 1, memory_order_relaxed);
+    }
+    return atomic_fetch_add_explicit(&process.own.counts[what], 1, memory_order_relaxed);
+}
+
+static void fail(const abft_call *call, const abft_handle *handle) {
+    if (count(ABFT_COUNT_FAILED) == 0) {
+        fprintf(stderr, "libabft_blas: %s with m = %d, n = %d, k = %d returns a wrong result: %s\n",
+                abft_routine_name(call->format), call->m, call->n, call->k, handle->message);
+    }
+    if (process.abort_on_failure) {
+        write_log();
+        abort();
+    }
+}
+
+void abft_account(const abft_call *call, abft_status status, abft_handle *handle) {
+    count(ABFT_COUNT_CALLS);
+    if (!handle || status == ABFT_NO_MEMORY) {
+        count(ABFT_COUNT_UNCHECKED);
+        return;
+    }
+    const abft_report *report = &handle->report;
+    bool alarm = report->alarms || report->checksums;
+    if (alarm || report->suspected) {
+        count(alarm ? ABFT_COUNT_ALARMS : ABFT_COUNT_SUSPECTED);
+    }
+    if (status == ABFT_FAILED) {
+        fail(call, handle);
+    } else if (alarm) {
+        count(ABFT_COUNT_CORRECTED);
+    }
+    if (report->unchecked) {
+        count(ABFT_COUNT_UNCHECKED);
+    } else if (process.record[0] && process.shared) {
+        abft_record(process.record, process.shared, call);
+    }
+    if (handle->saved[0].size > LARGEST_KEPT_BUFFER) {
+        abft_release(&handle->saved[0]);
+    }
+}

@@ -1,0 +1,45 @@
+// What libabft_blas.so counts. `lineflip run` shares one tally, as a mapped file, among all the
+// processes of its command, so that none is lost when a process is killed or skips its exit hooks.
+#ifndef ABFT_LIB_PRELOAD_TALLY_H
+#define ABFT_LIB_PRELOAD_TALLY_H
+
+#include "abft/lib/core/view.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+// Each is a number of calls.
+enum {
+    ABFT_COUNT_CALLS,
+    ABFT_COUNT_ALARMS,
+    ABFT_COUNT_SUSPECTED,
+    ABFT_COUNT_CORRECTED,
+    ABFT_COUNT_UNCHECKED,
+    ABFT_COUNT_FAILED,
+    ABFT_COUNTS
+};
+
+static inline const char *abft_count_name(unsigned count) {
+    static const char *const names[ABFT_COUNTS] = {"calls",     "alarms",    "suspected",
+                                                   "corrected", "unchecked", "failed"};
+    return names[count];
+}
+
+typedef struct {
+    _Atomic uint64_t counts[ABFT_COUNTS];
+    _Atomic uint64_t offered[ABFT_FORMATS]; // products that could have been recorded
+    _Atomic uint64_t unrecorded;            // those that were chosen, but could not be written
+    uint64_t samples;                       // how many of each format to keep
+} abft_tally;
+
+#define ABFT_TALLY_VARIABLE "ABFT_TALLY"
+#define ABFT_RECORD_VARIABLE "ABFT_RECORD"
+
+// Takes the folder, the routine's name, the sample's number from 1, and 'a' or 'b'.
+#define ABFT_SAMPLE_PATH "%s/%s-%zu-%c.npy"
+
+static inline const char *abft_routine_name(abft_format format) {
+    return format == ABFT_BINARY64 ? "dgemm" : "sgemm";
+}
+
+#endif

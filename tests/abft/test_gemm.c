@@ -1,0 +1,176 @@
+// Clean products: every argument, hard data, and the state that the caller is left in.
+#include "abft/lib/cblas.h"
+#include "abft/tune/matrix.h"
+#include "tests/abft/suite.h"
+
+#include <fenv.h>
+#include <glob.h>
+#include <string.h>
+
+// The whole of C's memory is as the BLAS leaves it, gaps included.
+static void expect_as_blas(const problem *p, abft_status status) {
+    abft_call plain = p->call;
+    plain.c = duplicate(p->call.c, p->c_size);
+    abft_cblas_gemm(&plain);
+    assert_int_equal(protected_gemm(handle, &p->call), status);
+    assert_memory_equal(p->call.c, plain.c, p->c_size);
+    assert_int_equal(handle->report.alarms + handle->report.checksums, 0);
+    free(plain.c);
+}
+
+static void any_arguments_give_what_the_blas_gives(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 1500; trial++) {
+        abft_call call = random_call(&stream, 0, trial % 50 ? 40 : 300);
+        problem p = problem_new(call, trial % 3, (family)(trial % (SCALED_ELEMENTS + 1)), &stream);
+        abft_set_partition(handle, (size_t[]){0, 1, 7, 16}[trial % 4]);
+        abft_set_threshold(handle, trial % 7 ? ABFT_THRESHOLD_ADAPTIVE : ABFT_THRESHOLD_RIGOROUS,
+                           1);
+        expect_as_blas(&p, ABFT_CLEAN);
+        assert_true(trial % 7 || !handle->report.suspected);
+        problem_free(&p);
+    }
+}
+
+static void correlated_rounding_is_suspected_and_left_alone(void **state) {
+    (void)state;
+    problem p = problem_new(plain_call(150, 130, 700), 0, CONSTANT, &stream);
+    expect_as_blas(&p, ABFT_CLEAN);
+    assert_true(handle->report.suspected > 0);
+    abft_set_threshold(handle, ABFT_THRESHOLD_RIGOROUS, 1);
+    expect_as_blas(&p, ABFT_CLEAN);
+    assert_int_equal(handle->report.suspected, 0);
+    abft_set_threshold(handle, ABFT_THRESHOLD_CONSTANT, 0);
+    fill(p.product.a, ONE_DECIMAL, 1, &stream);
+    expect_as_blas(&p, ABFT_CLEAN);
+    assert_true(handle->report.suspected > 0);
+    problem_free(&p);
+}
+
+static void extreme_magnitudes_are_clean(void **state) {
+    (void)state;
+    static const double scales[ABFT_FORMATS][6] = {{1e-310, 1e-160, 1e-150, 1e-80, 1e80, 1e150},
+                                                   {1e-42, 1e-22, 1e-19, 1, 1e10, 1e17}};
+    for (int i = 0; i < 2 * 36; i++) {
+        abft_call call = plain_call(9, 11, 13);
+        call.format = (abft_format)(i / 36);
+        call.alpha = i % 2 ? 1 : 0.3;
+        problem p = problem_new(call, 0, SIGNED, &stream);
+        fill(p.product.a, SIGNED, scales[call.format][i % 6], &stream);
+        fill(p.product.b, SIGNED, scales[call.format][i / 6 % 6], &stream);
+        p.call.alpha = abft_rounded(call.alpha, call.format);
+        expect_as_blas(&p, ABFT_CLEAN);
+        assert_int_equal(handle->report.suspected, 0);
+        problem_free(&p);
+    }
+}
+
+static void what_cannot_be_checked_is_unchecked(void **state) {
+    (void)state;
+    for (int i = 0; i < 10; i++) {
+        abft_call call = plain_call(20, 30, 10);
+        call.format = (abft_format)(i % 2);
+        call.beta = 1;
+        problem p = problem_new(call, 0, UNIFORM, &stream);
+        const abft_view *inputs[] = {&p.product.a, &p.product.b, &p.product.c};
+        if (i < 6) {
+            abft_put(inputs[i / 2], 3, 4, i % 3 ? NAN : INFINITY);
+        } else if (i < 8) {
+            p.call.alpha = NAN;
+        } else {
+            fill(p.product.a, UNIFORM, i % 2 ? 1e30 : 1e200, &stream);
+            fill(p.product.b, UNIFORM, i % 2 ? 1e30 : 1e200, &stream);
+        }
+        expect_as_blas(&p, ABFT_UNCHECKED);
+        assert_int_equal(handle->report.unchecked, ((size_t[]){31, 21, 2, 50, 50})[i / 2]);
+        problem_free(&p);
+    }
+}
+
+static void factors_are_not_read_when_alpha_is_zero(void **state) {
+    (void)state;
+    injector plain = {.multiply = sequential_gemm};
+    double nans[4] = {NAN, NAN, NAN, NAN}, c[4] = {1, 2, 3, 4};
+    inject(handle, &plain);
+    assert_int_equal(abft_dgemm(handle, 101, 111, 111, 2, 2, 2, 0, nans, 2, nans, 2, 2, c, 2),
+                     ABFT_CLEAN);
+    assert_int_equal(abft_dgemm(handle, 101, 111, 111, 2, 2, 2, 0, NULL, 2, NULL, 2, 2, c, 2),
+                     ABFT_CLEAN);
+    assert_memory_equal(c, ((double[]){4, 8, 12, 16}), sizeof c);
+}
+
+static void bad_arguments_are_refused(void **state) {
+    (void)state;
+    problem p = problem_new(plain_call(3, 4, 5), 0, SIGNED, &stream);
+    for (int i = 0; i < 10; i++) {
+        abft_call call = p.call;
+        int *fields[] = {&call.layout, &call.trans_a, &call.trans_b, &call.lda, &call.ldb,
+                         &call.ldc,    &call.m,       &call.n,       &call.k};
+        if (i < 9) {
+            *fields[i] = i < 6 ? *fields[i] - 1 : -1;
+        } else {
+            call.b = NULL;
+        }
+        assert_int_equal(protected_gemm(handle, &call), ABFT_INVALID);
+        assert_true(strlen(abft_message(handle)) > 0 && isnan(abft_get(&p.product.c, 0, 0)));
+    }
+    assert_int_equal(protected_gemm(NULL, &p.call), ABFT_INVALID);
+    assert_int_equal(abft_set_threshold(handle, ABFT_THRESHOLD_CONSTANT, NAN), ABFT_INVALID);
+    assert_int_equal(abft_set_threshold(handle, ABFT_THRESHOLD_ADAPTIVE, 0), ABFT_INVALID);
+    assert_int_equal(abft_set_tolerance(handle, -1), ABFT_INVALID);
+    problem_free(&p);
+}
+
+// The checksums' squares overflow here, and the product does not.
+static void the_floating_point_environment_is_the_blas_s(void **state) {
+    (void)state;
+    problem p = problem_new(plain_call(16, 16, 16), 0, UNIFORM, &stream);
+    fill(p.product.a, UNIFORM, 1e200, &stream);
+    feclearexcept(FE_ALL_EXCEPT);
+    feenableexcept(FE_OVERFLOW | FE_INVALID);
+    expect_as_blas(&p, ABFT_CLEAN);
+    fedisableexcept(FE_ALL_EXCEPT);
+    assert_int_equal(fetestexcept(FE_ALL_EXCEPT), FE_INEXACT);
+    fesetround(FE_UPWARD);
+    expect_as_blas(&p, ABFT_CLEAN);
+    fesetround(FE_TONEAREST);
+    problem_free(&p);
+}
+
+static void real_matrices_are_clean(void **state) {
+    (void)state;
+    char pattern[4096];
+    const char *data = getenv("LINEFLIP_DATA"), *source = getenv("LINEFLIP_SOURCE_DIR");
+    snprintf(pattern, sizeof pattern, "%s%s/matrices/*.mtx",
+             data     ? data
+             : source ? source
+                      : ".",
+             data ? "" : "/../shared/data");
+    glob_t files;
+    if (glob(pattern, 0, NULL, &files) != 0) {
+        skip();
+    }
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        lf_matrix matrix;
+        lf_error err;
+        assert_ok(lf_matrix_read(files.gl_pathv[i], LF_BINARY64, &matrix, &err), err);
+        problem p = gram_problem(
+            abft_dense(matrix.values, abft_min(matrix.rows, 500), matrix.columns, ABFT_BINARY64));
+        expect_as_blas(&p, ABFT_CLEAN);
+        problem_free(&p);
+        free(matrix.values);
+    }
+    globfree(&files);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {FRESH(any_arguments_give_what_the_blas_gives),
+                                       FRESH(correlated_rounding_is_suspected_and_left_alone),
+                                       FRESH(extreme_magnitudes_are_clean),
+                                       FRESH(what_cannot_be_checked_is_unchecked),
+                                       FRESH(factors_are_not_read_when_alpha_is_zero),
+                                       FRESH(bad_arguments_are_refused),
+                                       FRESH(the_floating_point_environment_is_the_blas_s),
+                                       FRESH(real_matrices_are_clean)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -44,6 +44,9 @@ static void record(checker *check, const lf_mismatch *mismatch) {
                        : &report->wrong_results);
     report->mismatches_by_rounding[mismatch->expected.rounding]++;
     report->vector_mismatches += mismatch->expected.file != NULL;
+    if (!mismatch->hang)
+        check->evidence.close[cause] +=
+            lf_check_close(mismatch->expected.format, mismatch->expected.result, mismatch->result);
     if (check->evidence.causes[cause]++ == 0)
         check->evidence.first[cause] = *mismatch;
     else if (report->compared && report->example_count < LF_CHECK_EXAMPLES)
@@ -223,15 +226,15 @@ bool lf_check(const lf_check_options *options, lf_check_report *report, lf_error
         check.flag_mask |= (uint8_t)((operation->flags[flag] != LF_NONE) << flag);
 
     size_t batch = report->compared ? BATCH : drawn_sets(&check);
-    bool explained = false;
+    lf_explained explained = LF_EXPLAINS_NOTHING;
     bool ok = LF_NEW(check.expected, batch, err) &&
               LF_NEW(check.operands, batch * lf_operand_set_words(operation), err) &&
               LF_NEW(check.results, batch, err) && LF_NEW(check.flags, batch, err) &&
               LF_NEW(check.done_cycles, batch, err) && run_modes(&check, err) &&
               lf_check_probe(options, &check.evidence, report, &explained, err);
     choose_examples(&check);
-    if (ok && !explained)
-        lf_check_explain(options, &check.evidence, report);
+    if (ok && explained != LF_EXPLAINS_ALL)
+        lf_check_explain(options, &check.evidence, explained, report);
     free(check.expected);
     free(check.operands);
     free(check.results);

@@ -151,15 +151,30 @@ static const struct {
     [LF_CAUSE_UNKNOWN] = {"unexplained", "fit no known pattern"},
 };
 
-void lf_check_explain(const lf_check_options *options, const lf_evidence *evidence,
-                      lf_check_report *report) {
+static void explain_results(const lf_evidence *evidence, lf_explained explained,
+                            lf_check_report *report) {
+    uint64_t counts[LF_CAUSE_COUNT] = {0};
+    for (unsigned cause = LF_CAUSE_ZERO_SIGN; cause < LF_CAUSE_COUNT; cause++) {
+        // A misrounded result can look flushed or unfused; it takes a larger error to tell.
+        bool doubtful = (cause == LF_CAUSE_FLUSH || cause == LF_CAUSE_UNFUSED) &&
+                        evidence->close[cause] == evidence->causes[cause];
+        counts[doubtful ? LF_CAUSE_LAST_PLACE : cause] += evidence->causes[cause];
+    }
+    if (explained == LF_EXPLAINS_ROUNDING)
+        counts[LF_CAUSE_LAST_PLACE] = counts[LF_CAUSE_ZERO_SIGN] = 0;
     // Among many mismatches, a few fit any pattern by chance.
-    for (unsigned cause = LF_CAUSE_COUNT; cause-- > 0;)
-        if (result_causes[cause].kind && evidence->causes[cause] > report->wrong_results / 50)
+    for (unsigned cause = 0; cause < LF_CAUSE_COUNT; cause++)
+        if (counts[cause] > report->wrong_results / 50)
             lf_check_hint(report, result_causes[cause].kind,
-                          "%" PRIu64 " of the %" PRIu64 " wrong results %s.",
-                          evidence->causes[cause], report->wrong_results,
-                          result_causes[cause].text);
+                          "%" PRIu64 " of the %" PRIu64 " wrong results %s.", counts[cause],
+                          report->wrong_results, result_causes[cause].text);
+}
+
+void lf_check_explain(const lf_check_options *options, const lf_evidence *evidence,
+                      lf_explained explained, lf_check_report *report) {
+    explain_results(evidence, explained, report);
+    if (explained == LF_EXPLAINS_ROUNDING)
+        return; // overflow and underflow depend on the mode too
     uint64_t tininess = evidence->causes[LF_CAUSE_TININESS];
     if (tininess > 0 &&
         tininess == flag_differences(evidence, LF_FLAG_UNDERFLOW, LF_FLAG_UNDERFLOW, false)) {

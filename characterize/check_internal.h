@@ -24,6 +24,7 @@ enum { LF_FLAG_SETS = 1 << LF_FLAG_COUNT };
 
 typedef struct {
     uint64_t causes[LF_CAUSE_COUNT];
+    uint64_t close[LF_CAUSE_COUNT]; // of those, the ones that are only one place off
     lf_mismatch first[LF_CAUSE_COUNT];
     // [all of the standard's flags][the design's], over runs with the right result.
     uint64_t flags[LF_FLAG_SETS][LF_FLAG_SETS];
@@ -31,14 +32,16 @@ typedef struct {
 
 lf_cause lf_check_cause(const lf_mismatch *mismatch);
 
-// Hints from running the design again with its description altered. `explained` is set if one of
-// them accounts for the mismatches, which then say nothing about the circuit itself.
+// How much of the mismatches a mistake in the design file accounts for.
+typedef enum { LF_EXPLAINS_NOTHING, LF_EXPLAINS_ROUNDING, LF_EXPLAINS_ALL } lf_explained;
+
+// Hints from running the design again with its description altered.
 bool lf_check_probe(const lf_check_options *options, const lf_evidence *evidence,
-                    lf_check_report *report, bool *explained, lf_error *err);
+                    lf_check_report *report, lf_explained *explained, lf_error *err);
 
 // Hints from the mismatches themselves.
 void lf_check_explain(const lf_check_options *options, const lf_evidence *evidence,
-                      lf_check_report *report);
+                      lf_explained explained, lf_check_report *report);
 
 void lf_check_hint(lf_check_report *report, const char *kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

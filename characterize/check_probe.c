@@ -338,7 +338,7 @@ static void explain_rare_hangs(prober *p, const lf_vector *hung) {
                       "For some operands `done` does not come, even long after the timeout.");
 }
 
-static bool probe(prober *p, const lf_evidence *evidence) {
+static lf_explained probe(prober *p, const lf_evidence *evidence) {
     const lf_check_report *report = p->report;
     const lf_operation *operation = p->options->operation;
     if (report->hangs + report->wrong_results > 0) {
@@ -347,22 +347,23 @@ static bool probe(prober *p, const lf_evidence *evidence) {
         uint32_t seen = run(p);
         if (seen == LF_NONE || (report->compared && !behaves_as(p, p->op, "abc"))) {
             find_wiring_mistake(p, seen);
-            return true;
+            return LF_EXPLAINS_ALL;
         }
     }
     if (!report->compared)
-        return true;
+        return LF_EXPLAINS_ALL;
     if (report->hangs > 0)
         explain_rare_hangs(p, &evidence->first[LF_CAUSE_HANG].expected);
     p->count = HARD_SETS;
     lf_check_draw(operation, p->options->seed, 0, p->count, p->operands);
     if (operation->done == LF_NET_1 && operation->timeout > 0)
         try_shorter_latency(p);
-    return report->wrong_results > 0 && try_rounding_codes(p);
+    return report->wrong_results > 0 && try_rounding_codes(p) ? LF_EXPLAINS_ROUNDING
+                                                              : LF_EXPLAINS_NOTHING;
 }
 
 bool lf_check_probe(const lf_check_options *options, const lf_evidence *evidence,
-                    lf_check_report *report, bool *explained, lf_error *err) {
+                    lf_check_report *report, lf_explained *explained, lf_error *err) {
     const lf_operation *operation = options->operation;
     prober p = {.options = options,
                 .report = report,

@@ -57,5 +57,7 @@ struct Functions {
     decltype(finish_cycle) *finish;
 };
 
-extern "C" __attribute__((visibility("default")))
-const Functions lineflip_model = {open_model, close_model, begin_cycle, finish_cycle};
+#define EXPORTED extern "C" __attribute__((visibility("default")))
+
+EXPORTED const Functions lineflip_model = {open_model, close_model, begin_cycle, finish_cycle};
+EXPORTED const char lineflip_model_key[] = MODEL_KEY;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "netlist/cache.h"
 #include "sim/verilator/verilog.h"
 
 #include <dirent.h>
@@ -23,11 +24,16 @@ static const char *const verilate[] = {
     "-fno-dfg", "--unroll-count", "1", "--output-split", "0", "--output-split-cfuncs", "2000",
     NULL};
 
+static const char compiler_options[] =
+    "-O0 -w -pipe -fPIC -fvisibility=hidden -shared -pthread -DVL_TIME_CONTEXT";
+
+static const char *const ask_version[] = {"verilator", "--version", NULL};
 static const char *const ask_root[] = {"verilator", "--getenv", "VERILATOR_ROOT", NULL};
 
 typedef struct {
     char *directory;
     char path[PATH_MAX];
+    char key[LF_HASH_TEXT_SIZE];
 } workshop;
 
 // Valid until the next call. A path that is too long is left empty, and so fails where it is used.
@@ -66,64 +72,118 @@ static bool write_source(workshop *shop, lf_error *err) {
                 fprintf(output.stream, "#include \"%s\"\n", entry->d_name);
         }
         fputs("#include \"verilated.cpp\"\n#include \"verilated_threads.cpp\"\n", output.stream);
-        fputs(lf_verilator_harness, output.stream);
+        fprintf(output.stream, "#define MODEL_KEY \"%s\"\n%s", shop->key, lf_verilator_harness);
         ok = lf_output_commit(&output, err);
     }
     closedir(folder);
     return ok;
 }
 
-static bool compile(workshop *shop, lf_error *err) {
+// The last line that a tool prints: Perl may put warnings about the locale before it.
+static char *ask(workshop *shop, const char *const *argv, lf_error *err) {
     size_t size = 0;
-    char *root = run_tool(shop, ask_root, err)
-                     ? lf_read_file(path_of(shop, "log"), PATH_MAX, &size, err)
-                     : NULL;
+    char *text =
+        run_tool(shop, argv, err) ? lf_read_file(path_of(shop, "log"), SIZE_MAX, &size, err) : NULL;
+    if (!text)
+        return NULL;
+    while (size > 0 && text[size - 1] == '\n')
+        text[--size] = '\0';
+    const char *newline = strrchr(text, '\n');
+    if (newline)
+        memmove(text, newline + 1, strlen(newline));
+    return text;
+}
+
+static bool compile(workshop *shop, lf_error *err) {
+    char *root = ask(shop, ask_root, err);
     if (!root)
         return false;
-    // Perl may have put warnings about the locale before it.
-    while (size > 0 && root[size - 1] == '\n')
-        root[--size] = '\0';
-    const char *line = strrchr(root, '\n');
-    line = line ? line + 1 : root;
-    char *include = lf_sprintf(err, "-I%s/include", line);
-    char *standard = lf_sprintf(err, "-I%s/include/vltstd", line);
-    const char *argv[] = {"c++",
-                          "-O0",
-                          "-w",
-                          "-fvisibility=hidden",
-                          "-fPIC",
-                          "-pipe",
-                          "-shared",
-                          "-pthread",
-                          "-DVL_TIME_CONTEXT",
-                          include,
-                          standard,
-                          "all.cc",
-                          "-o",
-                          "model.so",
-                          NULL};
-    bool ok = include && standard && run_tool(shop, argv, err);
+    char *include = lf_sprintf(err, "-I%s/include", root);
+    char *standard = lf_sprintf(err, "-I%s/include/vltstd", root);
+    const char *argv[] = {"c++", "@options", include, standard, "all.cc", "-o", "model.so", NULL};
+    bool ok =
+        include && standard &&
+        lf_write_file(path_of(shop, "options"), compiler_options, strlen(compiler_options), err) &&
+        run_tool(shop, argv, err);
     free(standard);
     free(include);
     free(root);
     return ok;
 }
 
-static bool load(lf_model *model, const char *path, lf_error *err) {
-    model->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    model->functions = model->library ? dlsym(model->library, "lineflip_model") : NULL;
-    if (model->functions)
-        return true;
-    lf_error_set(err, LF_ERROR_FAILED, "cannot load the Verilator model: %s", dlerror());
-    lf_model_close(model);
-    return false;
+// The key stands for all that goes into the library.
+static bool make_key(workshop *shop, lf_error *err) {
+    size_t size = 0;
+    char *version = ask(shop, ask_version, err);
+    char *verilog = version ? lf_read_file(path_of(shop, "model.v"), SIZE_MAX, &size, err) : NULL;
+    bool ok = verilog != NULL;
+    if (ok) {
+        lf_hash key = {0};
+        lf_hash_bytes(&key, verilog, size);
+        lf_hash_string(&key, version);
+        lf_hash_string(&key, lf_verilator_harness);
+        lf_hash_string(&key, compiler_options);
+        for (const char *const *word = verilate; *word; word++)
+            lf_hash_string(&key, *word);
+        lf_hash_text(key, shop->key);
+    }
+    free(verilog);
+    free(version);
+    return ok;
 }
 
-static bool build(workshop *shop, lf_model *model, lf_notify notify, lf_error *err) {
+static bool load(lf_model *model, const char *path, const char *key, lf_error *err) {
+    model->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!model->library)
+        return LF_FAIL(err, "cannot load the Verilator model: %s", dlerror());
+    const char *found = dlsym(model->library, "lineflip_model_key");
+    model->functions = dlsym(model->library, "lineflip_model");
+    if (model->functions && found && strcmp(found, key) == 0)
+        return true;
+    lf_model_close(model);
+    return LF_FAIL(err, "%s is not the Verilator model of this design", path);
+}
+
+// The cache holds the latest model for each design's name, and so stays small. NULL if there is
+// none.
+static char *cache_path(const lf_design *design) {
+    lf_error ignored;
+    lf_hash slot = {0};
+    char name[LF_HASH_TEXT_SIZE];
+    lf_hash_string(&slot, design->top);
+    lf_hash_string(&slot, basename(design->name));
+    lf_hash_text(slot, name);
+    char *folder = lf_cache_directory(&ignored);
+    char *path = folder && lf_make_directories(folder, &ignored)
+                     ? lf_sprintf(&ignored, "%s/%s.verilated", folder, name)
+                     : NULL;
+    free(folder);
+    return path;
+}
+
+// Without a usable cache, the next run is only slower.
+static void keep(workshop *shop, const char *cached) {
+    lf_error ignored;
+    size_t size = 0;
+    char *library = lf_read_file(path_of(shop, "model.so"), SIZE_MAX, &size, &ignored);
+    if (library)
+        lf_write_file(cached, library, size, &ignored);
+    free(library);
+}
+
+static bool load_or_build(workshop *shop, lf_model *model, const char *cached, lf_notify notify,
+                          lf_error *err) {
+    if (!write_verilog(shop, model->design, err) || !make_key(shop, err))
+        return false;
+    if (cached && load(model, cached, shop->key, err))
+        return true;
     lf_notifyf(notify, "building %s with Verilator", model->design->name);
-    return write_verilog(shop, model->design, err) && run_tool(shop, verilate, err) &&
-           write_source(shop, err) && compile(shop, err) &&
-           load(model, path_of(shop, "model.so"), err);
+    if (!run_tool(shop, verilate, err) || !write_source(shop, err) || !compile(shop, err) ||
+        !load(model, path_of(shop, "model.so"), shop->key, err))
+        return false;
+    if (cached)
+        keep(shop, cached);
+    return true;
 }
 
 bool lf_model_open(lf_model *model, const lf_design *design, lf_notify notify, lf_error *err) {
@@ -131,7 +191,9 @@ bool lf_model_open(lf_model *model, const lf_design *design, lf_notify notify, l
     workshop shop = {.directory = lf_make_temporary_directory(err)};
     if (!shop.directory)
         return false;
-    bool ok = build(&shop, model, notify, err);
+    char *cached = cache_path(design);
+    bool ok = load_or_build(&shop, model, cached, notify, err);
+    free(cached);
     lf_error failure;
     if (!lf_remove_tree(shop.directory, &failure))
         lf_notifyf(notify, "%s", failure.message);

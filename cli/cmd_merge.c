@@ -1,3 +1,5 @@
+#include "abft/tune/compare_store.h"
+#include "abft/tune/tuning_store.h"
 #include "base/memory.h"
 #include "characterize/merge.h"
 #include "characterize/run_tables.h"
@@ -9,6 +11,8 @@ enum { KEY_PARTIAL = 0x100 };
 
 static const lf_merge_hook hooks[] = {
     {"characterize", lf_merge_run},
+    {"tune", lf_tune_merge},
+    {"compare", lf_compare_merge},
 };
 
 typedef struct {

@@ -165,8 +165,8 @@ CREATE TABLE compare_costs (
     campaign_id INTEGER NOT NULL REFERENCES compare_settings,
     position INTEGER NOT NULL,
     scheme TEXT NOT NULL,
-    exposure REAL NOT NULL,    -- site-cycles, as a multiple of the unprotected product's
-    time_factor REAL NOT NULL, -- of a fault-free run, likewise
+    exposure REAL NOT NULL,    -- how many times as often as the unprotected product it is struck so
+    time_factor REAL NOT NULL, -- of a fault-free run, over the unprotected product's
     memory_factor REAL NOT NULL,
     PRIMARY KEY (campaign_id, position)
 ) WITHOUT ROWID;

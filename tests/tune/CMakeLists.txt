@@ -1,1 +1,3 @@
-lineflip_tests(lf_tune)
+add_library(tune_test_support STATIC bench_fpu.c rerun.c)
+target_link_libraries(tune_test_support PUBLIC lf_tune PkgConfig::CMOCKA)
+lineflip_tests(tune_test_support)

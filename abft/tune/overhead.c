@@ -1,0 +1,78 @@
+#include "abft/tune/overhead.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+#include <lineflip/redundancy.h>
+
+enum { ROUNDS = 7 };
+
+// Multiply-adds in one timing: about a millisecond, so that some go undisturbed.
+#define WORK_PER_TIMING 1e6
+
+typedef struct {
+    lf_product protected_run;
+    double *results; // one for each replica, and the vote's
+    size_t result_size;
+} bench;
+
+// The replicas share A and B.
+static bool run_replicas(const bench *self, unsigned count) {
+    const void *replicas[LF_MAX_REPLICAS];
+    for (unsigned i = 0; i < count; i++) {
+        lf_product replica = self->protected_run;
+        replicas[i] = replica.c = &self->results[i * self->result_size];
+        lf_product_run_unprotected(&replica);
+    }
+    return count == 1 || lfr_vote(&(lfr_voter){.element_size = sizeof(double), .threads = 1},
+                                  replicas, count, self->result_size * sizeof(double),
+                                  &self->results[count * self->result_size], NULL) == LFR_OK;
+}
+
+static bool run_once(bench *self, lf_protection protection) {
+    if (!lf_has_checksums(protection))
+        return run_replicas(self, lf_protection_replicas[protection]);
+    lf_product_run(&self->protected_run);
+    return isfinite(lf_product_residual(&self->protected_run));
+}
+
+static uint64_t count_bytes(const lf_product *product, lf_protection protection) {
+    lf_shape shape = product->shape;
+    unsigned replicas = lf_protection_replicas[protection];
+    size_t values = (shape.rows + shape.columns) * shape.inner +
+                    (replicas + (replicas > 1)) * shape.rows * shape.columns;
+    return (lf_has_checksums(protection) ? product->value_count : values) * product->format.bits /
+           8;
+}
+
+static bool time_schemes(bench *self, lf_overheads *overheads, lf_error *err) {
+    lf_shape shape = self->protected_run.shape;
+    double work = (double)shape.rows * (double)shape.inner * (double)(shape.columns + 16);
+    unsigned repeats = (unsigned)ceil(WORK_PER_TIMING / (work + 100));
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        for (lf_protection protection = 0; protection < LF_PROTECTION_COUNT; protection++) {
+            double start = lf_seconds();
+            for (unsigned i = 0; i < repeats; i++)
+                if (!run_once(self, protection))
+                    return LF_FAIL(err, "a fault-free run under %s went wrong on this machine",
+                                   lf_protection_names[protection]);
+            uint64_t taken = (uint64_t)(1e12 * (lf_seconds() - start) / repeats) + 1;
+            uint64_t *best = &overheads->picoseconds[protection];
+            *best = round == 0 ? taken : LF_MIN(*best, taken);
+            overheads->bytes[protection] = count_bytes(&self->protected_run, protection);
+        }
+    }
+    return true;
+}
+
+bool lf_measure_overheads(const lf_product *clean, lf_overheads *overheads, lf_error *err) {
+    bench self = {.result_size = clean->shape.rows * (clean->shape.columns + 1)};
+    bool ok = lf_product_new(&self.protected_run, clean->shape, clean->format, false, err) &&
+              LF_NEW(self.results, (LF_MAX_REPLICAS + 1) * self.result_size, err);
+    if (ok)
+        lf_product_copy(&self.protected_run, clean);
+    ok = ok && time_schemes(&self, overheads, err);
+    lf_product_free(&self.protected_run);
+    free(self.results);
+    return ok;
+}

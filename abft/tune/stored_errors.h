@@ -1,0 +1,46 @@
+// The samples of value errors in a database that `characterize` wrote, for use without a netlist.
+#ifndef ABFT_TUNE_STORED_ERRORS_H
+#define ABFT_TUNE_STORED_ERRORS_H
+
+#include "abft/tune/chain.h"
+#include "base/hash.h"
+#include "sim/unit.h"
+
+typedef struct {
+    const char *name, *module, *cell;
+    double area; // of the cell; 0 if unknown
+} lf_site_label;
+
+typedef struct {
+    uint64_t error; // golden XOR result
+    uint32_t site;  // in `sites`
+} lf_stored_error;
+
+typedef struct {
+    lf_counts outcomes; // of the whole run; all 0 if the database has no such run
+    uint64_t operands;
+    lf_stored_error *sample;
+    size_t sample_size;
+} lf_stored_run;
+
+typedef struct {
+    lf_format format;
+    char *design, *design_hash;
+    lf_stored_run runs[LF_ARITHMETIC_COUNT];
+    lf_site_label *sites;
+    size_t site_count;
+    lf_hash hash; // of all that is read
+} lf_stored_errors;
+
+// Takes the newest finished run of each operation, all of one design, format and fault model.
+// `format` may be NULL: that of the newest run.
+bool lf_stored_errors_read(const char *path, const lf_format *format, lf_stored_errors *stored,
+                           lf_error *err);
+void lf_stored_errors_free(lf_stored_errors *stored);
+
+static inline uint64_t lf_stored_injections(const lf_stored_run *run) {
+    return run->outcomes[LF_MASKED] + run->outcomes[LF_STATE] + run->outcomes[LF_VALUE] +
+           run->outcomes[LF_HANG];
+}
+
+#endif

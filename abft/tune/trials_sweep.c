@@ -1,0 +1,217 @@
+// The engine hands over groups of sites that share one error word for each operation, so an error
+// is replayed once and weighted by the sites that cause it. Most errors then end their chain in a
+// value that another already did, and a table of recent effects answers for them.
+#include "abft/tune/trials.h"
+
+#include "abft/tune/batch.h"
+#include "base/memory.h"
+
+enum { MEMO_BITS = 15, WORD = 64 };
+
+typedef struct {
+    lf_place place;
+    lf_chain chain;
+    lf_cursor cursor;
+    uint64_t result; // fault-free
+} lane;
+
+typedef struct {
+    const double *out; // names the chain
+    uint64_t value;
+    lf_effect effect;
+} memo_entry;
+
+typedef struct {
+    lf_census census; // without sites
+    memo_entry *memo;
+} worker;
+
+typedef struct {
+    const lf_trials *trials;
+    lf_arithmetic kind;
+    size_t count;
+    lane *lanes;
+    worker *workers;
+    lf_census *total;
+} sweep_state;
+
+static const lf_effect *effect_of(const lf_replay *replay, worker *self, const lane *struck,
+                                  uint64_t error) {
+    double result = lf_unpack(struck->chain.format, struck->result ^ error);
+    double value = lf_replay_chain(&struck->chain, struck->cursor, result);
+    uint64_t bits = lf_pack(LF_BINARY64, value);
+    uint64_t hash =
+        (bits ^ bits >> 29 ^ (uintptr_t)struck->chain.out << 13) * UINT64_C(0x9e3779b97f4a7c15);
+    memo_entry *entry = &self->memo[hash >> (WORD - MEMO_BITS)];
+    if (entry->out != struck->chain.out || entry->value != bits)
+        *entry =
+            (memo_entry){struck->chain.out, bits,
+                         lf_replay_effect(replay, struck->place.stage, struck->place.chain, value)};
+    return &entry->effect;
+}
+
+// Returns the schemes that miss the error, as a bit set.
+static unsigned count_error(const lf_trials *trials, worker *self, const lane *struck,
+                            uint64_t error, uint64_t weight) {
+    const lf_effect *effect = effect_of(trials->replay, self, struck, error);
+    unsigned missed = 0;
+    for (lf_scheme scheme = 0; scheme < LF_SCHEME_COUNT; scheme++) {
+        if (lf_replay_judges(trials->replay, scheme, struck->place.stage)) {
+            lf_census_effect(&self->census, scheme, effect, weight);
+            missed |= (unsigned)lf_is_missed(effect, scheme, trials->rungs[scheme]) << scheme;
+        }
+    }
+    return missed;
+}
+
+static void count_missed(const sweep_state *state, const lf_group *group, size_t word,
+                         lf_scheme scheme, uint64_t missed) {
+    uint64_t *by_site = &state->total->missed[scheme * state->total->site_count];
+    for (size_t i = 0; i < group->site_count; i++) {
+        uint64_t lanes = group->value[i * group->mask_stride + word] & missed;
+        if (lanes)
+            __atomic_fetch_add(&by_site[state->trials->injector->sites[group->sites[i]]],
+                               (uint64_t)__builtin_popcountll(lanes), __ATOMIC_RELAXED);
+    }
+}
+
+static void take_word(const sweep_state *state, const lf_group *group, size_t word) {
+    // Bit b of each lane's number of sites; all 64 lanes count at once.
+    uint64_t planes[32], any = 0;
+    unsigned plane_count = WORD - (unsigned)__builtin_clzll(group->site_count | 1);
+    memset(planes, 0, plane_count * sizeof *planes);
+    for (size_t i = 0; i < group->site_count; i++) {
+        uint64_t carry = group->value[i * group->mask_stride + word];
+        any |= carry;
+        for (unsigned b = 0; carry && b < plane_count; b++) {
+            planes[b] ^= carry;
+            carry &= ~planes[b];
+        }
+    }
+    uint64_t missed[LF_SCHEME_COUNT] = {0};
+    for (; any; any &= any - 1) {
+        unsigned bit = (unsigned)__builtin_ctzll(any);
+        size_t index = word * WORD + bit;
+        uint64_t weight = 0;
+        for (unsigned b = 0; b < plane_count; b++)
+            weight |= (planes[b] >> bit & 1) << b;
+        unsigned schemes =
+            count_error(state->trials, &state->workers[group->thread],
+                        &state->lanes[group->first_operand + index], group->error[index], weight);
+        for (; schemes; schemes &= schemes - 1)
+            missed[__builtin_ctz(schemes)] |= UINT64_C(1) << bit;
+    }
+    for (lf_scheme scheme = 0; scheme < LF_SCHEME_COUNT; scheme++)
+        if (missed[scheme])
+            count_missed(state, group, word, scheme, missed[scheme]);
+}
+
+static bool take_group(void *context, const lf_group *group, lf_error *err) {
+    (void)err;
+    for (size_t word = 0; word < lf_words(group->lanes); word++)
+        take_word(context, group, word);
+    return true;
+}
+
+static bool report_progress(void *context, double done) {
+    const sweep_state *state = context;
+    return lf_work_progress(state->trials->work, done);
+}
+
+static void count_outcomes(const sweep_state *state, const lane *struck, const lf_counts outcomes,
+                           bool nonconforming) {
+    for (lf_scheme scheme = 0; scheme < LF_SCHEME_COUNT; scheme++) {
+        if (!lf_replay_judges(state->trials->replay, scheme, struck->place.stage))
+            continue;
+        lf_scheme_census *census = &state->total->schemes[scheme];
+        for (lf_outcome outcome = 0; outcome < LF_OUTCOME_COUNT; outcome++) {
+            census->outcomes[outcome] += outcomes[outcome];
+            census->nonconforming += nonconforming ? outcomes[outcome] : 0;
+        }
+    }
+}
+
+static bool sweep_netlist(sweep_state *state, lf_error *err) {
+    const lf_injector *injector = state->trials->injector;
+    lf_unit *unit = lf_fpu_unit(injector->fpu, state->kind, state->trials->planned_flops, err);
+    lf_batch batch = {0};
+    lf_counts *outcomes = NULL;
+    bool ok =
+        unit && lf_batch_new(&batch, state->count, err) && LF_NEW(outcomes, state->count, err);
+    for (size_t i = 0; ok && i < state->count; i++)
+        lf_batch_add(&batch, injector->fpu, i,
+                     lf_chain_flop(&state->lanes[i].chain, &state->lanes[i].cursor), (lf_fault){0});
+    lf_sweep sweep = {.operands = batch.operands,
+                      .operand_count = state->count,
+                      .sites = injector->sites,
+                      .site_count = injector->site_count,
+                      .kind = injector->plan.kind,
+                      .first_cycle = injector->plan.first_cycle,
+                      .last_cycle = injector->plan.last_cycle,
+                      .duration = injector->plan.duration,
+                      .by_operand = outcomes,
+                      .sink = take_group,
+                      .context = state,
+                      .progress = state->trials->work ? report_progress : NULL};
+    ok = ok && lf_batch_run_clean(&batch, injector->fpu, state->kind, err) &&
+         lf_unit_sweep(unit, &sweep, err);
+    for (size_t i = 0; ok && i < state->count; i++)
+        count_outcomes(state, &state->lanes[i], outcomes[i],
+                       batch.golden[i] != state->lanes[i].result);
+    free(outcomes);
+    lf_batch_free(&batch);
+    return ok;
+}
+
+static void sweep_bits(const sweep_state *state) {
+    uint32_t bits = state->trials->replay->product->format.bits;
+    unsigned threads = state->trials->threads;
+#pragma omp parallel for num_threads(threads)
+    for (unsigned thread = 0; thread < threads; thread++)
+        for (size_t i = state->count * thread / threads; i < state->count * (thread + 1) / threads;
+             i++)
+            for (uint32_t bit = 0; bit < bits; bit++)
+                count_error(state->trials, &state->workers[thread], &state->lanes[i],
+                            UINT64_C(1) << bit, 1);
+    for (size_t i = 0; i < state->count; i++)
+        count_outcomes(state, &state->lanes[i], (lf_counts){[LF_VALUE] = bits}, false);
+}
+
+static void fill_lanes(sweep_state *state, uint64_t first) {
+    const lf_product *product = state->trials->replay->product;
+    for (size_t i = 0; i < state->count; i++) {
+        lf_strike strike = {
+            .place = lf_product_place(product, state->trials->scope, state->kind, first + i)};
+        lf_strike_locate(&strike, product);
+        state->lanes[i] = (lane){
+            .place = strike.place,
+            .chain = lf_product_chain(product, strike.place.stage, strike.place.chain),
+            .cursor = strike.cursor,
+            .result = lf_pack(product->format, lf_flop_result(product->format, strike.flop))};
+    }
+}
+
+bool lf_trials_sweep(const lf_trials *trials, lf_arithmetic kind, uint64_t first, size_t count,
+                     lf_census *census, lf_error *err) {
+    sweep_state state = {.trials = trials, .kind = kind, .count = count, .total = census};
+    bool ok = LF_NEW(state.lanes, count, err) && LF_NEW(state.workers, trials->threads, err);
+    for (unsigned i = 0; ok && i < trials->threads; i++)
+        ok = lf_census_new(&state.workers[i].census, 0, err) &&
+             LF_NEW(state.workers[i].memo, 1U << MEMO_BITS, err);
+    if (ok) {
+        fill_lanes(&state, first);
+        if (trials->injector->origin == LF_FROM_NETLIST)
+            ok = sweep_netlist(&state, err);
+        else
+            sweep_bits(&state);
+    }
+    for (unsigned i = 0; state.workers && i < trials->threads; i++) {
+        if (ok)
+            lf_census_add(census, &state.workers[i].census);
+        lf_census_free(&state.workers[i].census);
+        free(state.workers[i].memo);
+    }
+    free(state.workers);
+    free(state.lanes);
+    return ok;
+}

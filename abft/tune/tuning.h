@@ -1,0 +1,81 @@
+// One tuning: calibrate, count false alarms, choose thresholds, and strike the product.
+#ifndef ABFT_TUNE_TUNING_H
+#define ABFT_TUNE_TUNING_H
+
+#include "abft/tune/clean_runs.h"
+#include "abft/tune/injector.h"
+
+enum { LF_ALL_TRIALS = 0, LF_TUNING_NAME_SIZE = 32, LF_JOB_NAME_SIZE = 48 };
+
+typedef struct {
+    const lf_injector *injector; // open
+    uint64_t calibration_runs;
+    uint64_t clean_runs; // 0 for a default that suits the size
+    uint64_t trials;
+    uint64_t products;           // how many of the calibration runs are struck
+    double threshold, tolerance; // NAN for the calibrated threshold
+    unsigned threads;
+
+    // For the library's schemes.
+    bool fused;
+    size_t partition;
+    double false_alarm_rate; // wanted, per product
+    lf_scheme preferred;
+} lf_tune_options;
+
+// The threshold that a scheme is reported at.
+typedef struct {
+    unsigned rung;
+    bool supported; // the clean runs, or a proof, show that it has the wanted false-alarm rate
+} lf_choice;
+
+typedef struct {
+    // The caller's.
+    const lf_tune_options *options;
+    lf_workload workload;
+
+    char name[LF_TUNING_NAME_SIZE];
+    lf_scheme scheme_count; // LF_SCHEME_COUNT, or 1 in a format that the library lacks
+    lf_ladder ladder;
+    double tolerance;
+    uint64_t clean_runs;
+    lf_clean_levels clean_levels;
+    lf_choice choices[LF_SCHEME_COUNT];
+    lf_scheme recommended; // LF_PAPER if there is no library scheme
+    double exposure[LF_SCHEME_COUNT];
+    unsigned unstruck;      // bit set of the kinds of arithmetic that the source of errors lacks
+    bool struck_run_alarms; // a check of the paper's fires on a struck product even with no fault
+    lf_census census;
+    bool whole; // every trial is in the census, not just a shard's
+    double seconds;
+} lf_tuning;
+
+// Fails with a usage error if the options do not fit together.
+bool lf_tune_check(const lf_tune_options *options, lf_format format, lf_error *err);
+
+// Of all that changes the results, but the workload.
+void lf_tune_hash(const lf_tune_options *options, lf_hash *hash);
+
+bool lf_tuning_run(lf_tuning *tuning, lf_work *work, lf_error *err);
+void lf_tuning_free(lf_tuning *tuning);
+
+static inline double lf_tuning_value(const lf_tuning *tuning, lf_scheme scheme) {
+    return lf_ladder_value(&tuning->ladder, scheme, tuning->choices[scheme].rung);
+}
+
+static inline uint64_t lf_tuning_false_alarms(const lf_tuning *tuning, lf_scheme scheme) {
+    return lf_false_alarms(tuning->clean_levels[scheme], tuning->choices[scheme].rung);
+}
+
+static inline lf_point lf_tuning_point(const lf_tuning *tuning, lf_scheme scheme) {
+    return lf_census_point(&tuning->census, scheme, tuning->choices[scheme].rung);
+}
+
+static inline bool lf_tuning_is_exact(const lf_tuning *tuning) {
+    return tuning->options->trials == LF_ALL_TRIALS && tuning->whole;
+}
+
+// Whether errors were carried over from other operands, or from results that are not IEEE's.
+bool lf_tuning_is_approximate(const lf_tuning *tuning);
+
+#endif

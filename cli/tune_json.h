@@ -1,0 +1,14 @@
+// The --json results of `lineflip tune` and `lineflip compare`.
+#ifndef CLI_TUNE_JSON_H
+#define CLI_TUNE_JSON_H
+
+#include "abft/tune/compare.h"
+#include "abft/tune/tuning.h"
+
+#include <jansson.h>
+
+// Both give NULL if memory is short.
+json_t *cli_tunings_json(const lf_tuning *tunings, size_t count, bool sweep);
+json_t *cli_comparison_json(const lf_compare_options *options, const lf_comparison *comparison);
+
+#endif

@@ -1,0 +1,12 @@
+// What `lineflip compare` prints.
+#ifndef REPORTS_COMPARE_TABLE_H
+#define REPORTS_COMPARE_TABLE_H
+
+#include "abft/tune/compare.h"
+
+#include <stdio.h>
+
+bool lf_print_comparison(FILE *stream, const lf_compare_options *options,
+                         const lf_comparison *comparison, lf_error *err);
+
+#endif

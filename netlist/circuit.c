@@ -1,5 +1,6 @@
 #include "netlist/circuit.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -58,6 +59,24 @@ uint32_t lf_circuit_format(lf_circuit *circuit, const char *format, ...) {
     uint32_t offset = lf_circuit_span(circuit, text, (size_t)length);
     free(text);
     return offset;
+}
+
+// `src` is "file:line.column-line.column", or several joined with |, some of them in Yosys's own
+// libraries or at line 0.
+uint32_t lf_circuit_source(lf_circuit *circuit, const char *src, bool *several) {
+    uint32_t source = 0;
+    for (const char *part = src; *part; part += *part == '|') {
+        size_t length = strcspn(part, "|");
+        const char *colon = memrchr(part, ':', length);
+        if (colon && isdigit((unsigned char)colon[1]) && colon[1] != '0' &&
+            !memmem(part, length, "share/yosys/", strlen("share/yosys/"))) {
+            size_t kept = (size_t)(colon + 1 - part) + strspn(colon + 1, "0123456789");
+            *several = source != 0;
+            source = lf_circuit_span(circuit, part, kept);
+        }
+        part += length;
+    }
+    return source;
 }
 
 static void put(lf_circuit *circuit, lf_map *map, uint64_t key, size_t value) {
@@ -135,6 +154,20 @@ void lf_circuit_add_port(lf_circuit *circuit, uint32_t name, lf_direction direct
 void lf_circuit_add_pin(lf_circuit *circuit, uint32_t name, uint32_t bit) {
     LF_CIRCUIT_ADD(circuit, circuit->pins, (lf_pin){name, (uint32_t)circuit->bits.count, 1});
     LF_CIRCUIT_ADD(circuit, circuit->bits, bit);
+}
+
+void lf_circuit_add_function_pins(lf_circuit *circuit, const uint32_t *inputs, size_t count, uint32_t out) {
+    lf_pin pin = {lf_circuit_name(circuit, "A"), (uint32_t)circuit->bits.count, (uint32_t)count};
+    LF_CIRCUIT_ADD(circuit, circuit->pins, pin);
+    for (size_t i = 0; i < count; i++)
+        LF_CIRCUIT_ADD(circuit, circuit->bits, inputs[i]);
+    lf_circuit_add_pin(circuit, lf_circuit_name(circuit, "Y"), out);
+}
+
+void lf_circuit_connect(lf_circuit *circuit, uint32_t from, uint32_t to, uint32_t line) {
+    lf_cell cell = {.type = lf_circuit_name(circuit, "$wire"), .line = line, .first_pin = (uint32_t)circuit->pins.count};
+    lf_circuit_add_function_pins(circuit, &from, 1, to);
+    lf_circuit_add_cell(circuit, cell);
 }
 
 void lf_circuit_add_cell(lf_circuit *circuit, lf_cell cell) {

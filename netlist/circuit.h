@@ -96,6 +96,9 @@ uint32_t lf_circuit_span(lf_circuit *circuit, const char *text, size_t length);
 uint32_t lf_circuit_format(lf_circuit *circuit, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+// "file:line" from a Yosys `src` attribute, or 0. Sets `several` if it holds more than one.
+uint32_t lf_circuit_source(lf_circuit *circuit, const char *src, bool *several);
+
 static inline const char *lf_circuit_text(const lf_circuit *circuit, uint32_t offset) {
     return lf_names_text(&circuit->names, offset);
 }
@@ -114,6 +117,12 @@ uint32_t lf_circuit_named_bit(lf_circuit *circuit, uint32_t name);
 // One-bit conveniences.
 void lf_circuit_add_port(lf_circuit *circuit, uint32_t name, lf_direction direction, uint32_t bit);
 void lf_circuit_add_pin(lf_circuit *circuit, uint32_t name, uint32_t bit);
+
+// The two pins of a cell that is no instance.
+void lf_circuit_add_function_pins(lf_circuit *circuit, const uint32_t *inputs, size_t count, uint32_t out);
+
+// Makes two bits one net, by a cell of the type "$wire".
+void lf_circuit_connect(lf_circuit *circuit, uint32_t from, uint32_t to, uint32_t line);
 
 // Adds a cell whose pins are those added since `cell.first_pin`.
 void lf_circuit_add_cell(lf_circuit *circuit, lf_cell cell);

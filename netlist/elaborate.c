@@ -243,7 +243,7 @@ static bool has_outputs(const lf_circuit *circuit, const lf_module *module) {
 static void add_instance(const scope *here, const lf_cell *cell, const lf_module *module) {
     lf_builder *builder = here->builder;
     // Fillers, taps and decoupling cells.
-    if (module->is_library && !module->is_tristate && !has_outputs(builder->circuit, module))
+    if (module->is_library && !module->problem && !has_outputs(builder->circuit, module))
         return;
     if (module->is_tristate)
         refuse_tristate(here, cell);

@@ -41,14 +41,22 @@ static void read_netlist(lf_circuit *circuit, const lf_sources *sources) {
     char *text = open_source(circuit, sources, sources->files.items[0]);
     if (text && language == LF_BENCH)
         read_bench(circuit, sources, text);
-    else if (text)
-        lf_read_yosys_json(circuit, text);
+    else if (text && language == LF_BLIF)
+ lf_read_blif(circuit, text);
+ else if (text)
+ lf_read_yosys_json(circuit, text);
     free(text);
 }
 
 static bool import_afresh(const lf_sources *sources, bool is_verilog, lf_fingerprint *fingerprint,
                           lf_imported *imported, lf_error *err) {
     lf_circuit circuit = {.err = err};
+    for (size_t i = 0; i < sources->liberty.count; i++) {
+        char *text = open_source(&circuit, sources, sources->liberty.items[i]);
+        if (text)
+            lf_read_liberty(&circuit, text);
+        free(text);
+    }
     if (!is_verilog)
         read_netlist(&circuit, sources);
     else if (!circuit.failed)

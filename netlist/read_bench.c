@@ -98,19 +98,18 @@ static void read_declaration(reader *r, uint32_t keyword, uint32_t line) {
     }
 }
 
-static void add_cell(reader *r, lf_cell cell, const char *input_pin, const char *output_pin) {
+static void add_cell(reader *r, lf_cell cell) {
     lf_circuit *circuit = r->circuit;
-    // A net's first use adds to the circuit's bits, so it must not come within a pin's run of them.
+    uint32_t *inputs = r->arguments.items, out = lf_circuit_named_bit(circuit, cell.name);
     for (size_t i = 0; i < r->arguments.count; i++)
-        r->arguments.items[i] = lf_circuit_named_bit(circuit, r->arguments.items[i]);
-    lf_pin inputs = {lf_circuit_name(circuit, input_pin), (uint32_t)circuit->bits.count,
-                     (uint32_t)r->arguments.count};
-    for (size_t i = 0; i < r->arguments.count; i++)
-        LF_CIRCUIT_ADD(circuit, circuit->bits, r->arguments.items[i]);
+        inputs[i] = lf_circuit_named_bit(circuit, inputs[i]);
     cell.first_pin = (uint32_t)circuit->pins.count;
-    LF_CIRCUIT_ADD(circuit, circuit->pins, inputs);
-    lf_circuit_add_pin(circuit, lf_circuit_name(circuit, output_pin),
-                       lf_circuit_named_bit(circuit, cell.name));
+    if (cell.form == LF_CELL_INSTANCE) {
+        lf_circuit_add_pin(circuit, lf_circuit_name(circuit, "D"), inputs[0]);
+        lf_circuit_add_pin(circuit, lf_circuit_name(circuit, "Q"), out);
+    } else {
+        lf_circuit_add_function_pins(circuit, inputs, r->arguments.count, out);
+    }
     lf_circuit_add_cell(circuit, cell);
 }
 
@@ -120,7 +119,7 @@ static void add_flip_flop(reader *r, lf_cell cell) {
         LF_CIRCUIT_ADD(r->circuit, r->cut_pairs, r->arguments.items[0]);
     } else {
         cell.type = lf_circuit_name(r->circuit, "$_FF_");
-        add_cell(r, cell, "D", "Q");
+        add_cell(r, cell);
     }
 }
 
@@ -146,7 +145,7 @@ static void read_gate(reader *r, uint32_t name, uint32_t line) {
     } else {
         cell.form = gates[g].form;
         cell.inverted = gates[g].inverted;
-        add_cell(r, cell, "A", "Y");
+        add_cell(r, cell);
     }
 }
 

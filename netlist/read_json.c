@@ -1,7 +1,6 @@
 // Reads what Yosys's write_json writes.
 #include "netlist/json.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
@@ -52,22 +51,6 @@ static uint32_t read_constant(lf_json *json) {
     return lf_circuit_span(json->circuit, bits, sizeof bits);
 }
 
-// `src` is "file:line.column-line.column", or several joined with |, some of them in Yosys's own
-// libraries or at line 0.
-static void read_source(lf_json *json, attributes *found) {
-    for (const char *part = lf_json_scalar(json); *part; part += *part == '|') {
-        size_t length = strcspn(part, "|");
-        const char *colon = memrchr(part, ':', length);
-        if (colon && isdigit((unsigned char)colon[1]) && colon[1] != '0' &&
-            !memmem(part, length, "share/yosys/", strlen("share/yosys/"))) {
-            size_t kept = (size_t)(colon + 1 - part) + strspn(colon + 1, "0123456789");
-            found->has_several_sources = found->source != 0;
-            found->source = lf_circuit_span(json->circuit, part, kept);
-        }
-        part += length;
-    }
-}
-
 // `hdlname` is the instances and then the cell, with spaces between.
 static uint32_t read_instance_path(lf_json *json) {
     const char *last = strrchr(lf_json_scalar(json), ' ');
@@ -98,7 +81,7 @@ static attributes read_attributes(lf_json *json) {
     attributes found = {0};
     for (lf_json_enter(json, '{'); lf_json_member(json);) {
         if (lf_json_is(json, "src"))
-            read_source(json, &found);
+            found.source = lf_circuit_source(json->circuit, lf_json_scalar(json), &found.has_several_sources);
         else if (lf_json_is(json, "hdlname"))
             found.path = read_instance_path(json);
         else if (lf_json_is(json, "lineflip_instance"))

@@ -1,0 +1,26 @@
+# Each fuzz_NAME.c is one target, and corpus/NAME holds its seeds and past finds. An ordinary build
+# replays those as a test; with LINEFLIP_FUZZ, fuzz_NAME is a libFuzzer program.
+file(GLOB files CONFIGURE_DEPENDS fuzz_*.c)
+foreach(file ${files})
+  get_filename_component(name ${file} NAME_WE)
+  string(REGEX REPLACE "^fuzz_" "${CMAKE_CURRENT_SOURCE_DIR}/corpus/" corpus ${name})
+  add_executable(${name} ${file})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_link_libraries(${name} PRIVATE lf_fuzz_support)
+  # Only the layers that a target includes are built for it.
+  file(STRINGS ${file} includes REGEX "^#include \"(characterize|abft|reports)/")
+  if(includes MATCHES "abft/|reports/")
+    target_link_libraries(${name} PRIVATE lf_reports)
+  elseif(includes)
+    target_link_libraries(${name} PRIVATE lf_characterize)
+  endif()
+  if(LINEFLIP_FUZZ)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_test(NAME ${name} COMMAND ${name} ${corpus})
+    lineflip_test_properties(${name})
+  endif()
+endforeach()
+
+add_library(lf_fuzz_support STATIC support.c $<$<NOT:$<BOOL:${LINEFLIP_FUZZ}>>:replay.c>)
+target_link_libraries(lf_fuzz_support PUBLIC lf_netlist)

@@ -4,6 +4,7 @@ project(lineflip VERSION 1.0.0 LANGUAGES C
 
 option(LINEFLIP_WERROR "Treat compiler warnings as errors" OFF)
 option(LINEFLIP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(LINEFLIP_FUZZ "Build tests/fuzz with libFuzzer; needs clang and LINEFLIP_SANITIZE" OFF)
 option(LINEFLIP_CUDA "Build the GPU parts if the CUDA toolkit is present" ON)
 option(LINEFLIP_MPI "Build the MPI plug-in if MPI is present" ON)
 option(LINEFLIP_OPENCL "Build the replicated OpenCL queue if OpenCL is present" ON)

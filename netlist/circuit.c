@@ -156,7 +156,8 @@ void lf_circuit_add_pin(lf_circuit *circuit, uint32_t name, uint32_t bit) {
     LF_CIRCUIT_ADD(circuit, circuit->bits, bit);
 }
 
-void lf_circuit_add_function_pins(lf_circuit *circuit, const uint32_t *inputs, size_t count, uint32_t out) {
+void lf_circuit_add_function_pins(lf_circuit *circuit, const uint32_t *inputs, size_t count,
+                                  uint32_t out) {
     lf_pin pin = {lf_circuit_name(circuit, "A"), (uint32_t)circuit->bits.count, (uint32_t)count};
     LF_CIRCUIT_ADD(circuit, circuit->pins, pin);
     for (size_t i = 0; i < count; i++)
@@ -165,7 +166,9 @@ void lf_circuit_add_function_pins(lf_circuit *circuit, const uint32_t *inputs, s
 }
 
 void lf_circuit_connect(lf_circuit *circuit, uint32_t from, uint32_t to, uint32_t line) {
-    lf_cell cell = {.type = lf_circuit_name(circuit, "$wire"), .line = line, .first_pin = (uint32_t)circuit->pins.count};
+    lf_cell cell = {.type = lf_circuit_name(circuit, "$wire"),
+                    .line = line,
+                    .first_pin = (uint32_t)circuit->pins.count};
     lf_circuit_add_function_pins(circuit, &from, 1, to);
     lf_circuit_add_cell(circuit, cell);
 }

@@ -119,7 +119,8 @@ void lf_circuit_add_port(lf_circuit *circuit, uint32_t name, lf_direction direct
 void lf_circuit_add_pin(lf_circuit *circuit, uint32_t name, uint32_t bit);
 
 // The two pins of a cell that is no instance.
-void lf_circuit_add_function_pins(lf_circuit *circuit, const uint32_t *inputs, size_t count, uint32_t out);
+void lf_circuit_add_function_pins(lf_circuit *circuit, const uint32_t *inputs, size_t count,
+                                  uint32_t out);
 
 // Makes two bits one net, by a cell of the type "$wire".
 void lf_circuit_connect(lf_circuit *circuit, uint32_t from, uint32_t to, uint32_t line);

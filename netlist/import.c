@@ -42,9 +42,9 @@ static void read_netlist(lf_circuit *circuit, const lf_sources *sources) {
     if (text && language == LF_BENCH)
         read_bench(circuit, sources, text);
     else if (text && language == LF_BLIF)
- lf_read_blif(circuit, text);
- else if (text)
- lf_read_yosys_json(circuit, text);
+        lf_read_blif(circuit, text);
+    else if (text)
+        lf_read_yosys_json(circuit, text);
     free(text);
 }
 

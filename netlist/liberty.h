@@ -23,7 +23,14 @@ typedef enum {
     LF_LIB_ATTRIBUTE_COUNT
 } lf_liberty_attribute;
 
-typedef enum { LF_LIB_PIN, LF_LIB_POWER_PIN, LF_LIB_FF, LF_LIB_LATCH, LF_LIB_STATETABLE, LF_LIB_VECTOR } lf_liberty_kind;
+typedef enum {
+    LF_LIB_PIN,
+    LF_LIB_POWER_PIN,
+    LF_LIB_FF,
+    LF_LIB_LATCH,
+    LF_LIB_STATETABLE,
+    LF_LIB_VECTOR
+} lf_liberty_kind;
 
 // A group directly within the cell.
 typedef struct {

@@ -38,7 +38,8 @@ static void declare(lf_circuit *circuit, const lf_liberty_group *group) {
 
 static void add_storage(lf_circuit *circuit, bool is_latch, const uint32_t bits[6]) {
     static const char *const pins[] = {"D", "S", "R", "Q", "E", "C"};
-    lf_cell cell = {.type = lf_circuit_name(circuit, is_latch ? "$_DLATCHSR_PPP_" : "$_DFFSRE_PPPP_"),
+    lf_cell cell = {.type =
+                        lf_circuit_name(circuit, is_latch ? "$_DLATCHSR_PPP_" : "$_DFFSRE_PPPP_"),
                     .first_pin = (uint32_t)circuit->pins.count};
     for (int i = 0; i < (is_latch ? 5 : 6); i++)
         lf_circuit_add_pin(circuit, lf_circuit_name(circuit, pins[i]), bits[i]);
@@ -64,12 +65,14 @@ static void model_storage(lf_circuit *circuit, const lf_liberty_group *group) {
         if (has_value(circuit, group, both, "N") || has_value(circuit, group, both, "T"))
             lf_liberty_problem(circuit, "clear with preset gives", group->attributes[both]);
     if (group->attributes[LF_LIB_SECOND_CLOCK])
-        lf_liberty_problem(circuit, "it has the second clock", group->attributes[LF_LIB_SECOND_CLOCK]);
+        lf_liberty_problem(circuit, "it has the second clock",
+                           group->attributes[LF_LIB_SECOND_CLOCK]);
     if (!is_latch && !(group->attributes[LF_LIB_CLOCK] && group->attributes[LF_LIB_DATA]))
         lf_liberty_problem(circuit, "its ff lacks clocked_on or next_state", 0);
     if (has_value(circuit, group, LF_LIB_BOTH_1, "H"))
         reset = lf_liberty_gate(circuit, LF_A & ~LF_B, clear, preset, LF_BIT_0);
-    add_storage(circuit, is_latch, (uint32_t[]){data, preset, reset, q, is_latch ? clock : LF_BIT_1, clock});
+    add_storage(circuit, is_latch,
+                (uint32_t[]){data, preset, reset, q, is_latch ? clock : LF_BIT_1, clock});
     int inverse = has_value(circuit, group, LF_LIB_BOTH_2, "L")   ? ~LF_A & ~(LF_B & LF_C)
                   : has_value(circuit, group, LF_LIB_BOTH_2, "H") ? ~LF_A | (LF_B & LF_C)
                                                                   : ~LF_A;

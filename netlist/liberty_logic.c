@@ -62,7 +62,8 @@ static bool widen(term *t, term other, int *table) {
     }
     *table = 0;
     for (int row = 0; row < 8; row++) {
-        int index = (inputs[0] >> row & 1) | (inputs[1] >> row & 1) << 1 | (inputs[2] >> row & 1) << 2;
+        int index =
+            (inputs[0] >> row & 1) | (inputs[1] >> row & 1) << 1 | (inputs[2] >> row & 1) << 2;
         *table |= (other.table >> index & 1) << row;
     }
     return true;
@@ -76,7 +77,9 @@ static term combine(lf_circuit *circuit, term left, char symbol, term right) {
         *larger = term_of(bit_of(circuit, *larger));
         joined = left;
     }
-    joined.table = symbol == '&' ? left.table & table : symbol == '|' ? left.table | table : left.table ^ table;
+    joined.table = symbol == '&'   ? left.table & table
+                   : symbol == '|' ? left.table | table
+                                   : left.table ^ table;
     return joined;
 }
 
@@ -121,7 +124,8 @@ static term parse_operand(parser *p, int depth) {
 // Two operands with nothing between them are ANDed.
 static bool accept(parser *p, char symbol) {
     char next = peek(p);
-    bool written = next == symbol || (next == '+' && symbol == '|') || (next == '*' && symbol == '&');
+    bool written =
+        next == symbol || (next == '+' && symbol == '|') || (next == '*' && symbol == '&');
     p->at += written;
     return written || (symbol == '&' && !strchr("+|^)", next));
 }
@@ -201,7 +205,8 @@ void lf_liberty_state_table(lf_circuit *circuit, const lf_liberty_group *group, 
     for (uint32_t guess = 0; is_small && guess < 2 * count; guess++) {
         uint32_t clock = guess / 2, level = guess % 2;
         int table = 0;
-        if (!is_latch(lf_circuit_text(circuit, group->attributes[LF_LIB_TABLE]), count, clock, level, &table))
+        if (!is_latch(lf_circuit_text(circuit, group->attributes[LF_LIB_TABLE]), count, clock,
+                      level, &table))
             continue;
         *enable = bit_of(circuit, (term){{bits[clock]}, 1, level ? LF_A : ~LF_A});
         memmove(bits + clock, bits + clock + 1, (count - clock) * sizeof *bits);

@@ -73,7 +73,8 @@ static void add_pin(const reader *r, const char *pin, const char *net) {
 
 // The statements that may follow a cell.
 static void finish_cell(reader *r, lf_cell cell) {
-    for (; word_is(r, 0, ".cname") || word_is(r, 0, ".attr") || word_is(r, 0, ".param"); advance(r)) {
+    for (; word_is(r, 0, ".cname") || word_is(r, 0, ".attr") || word_is(r, 0, ".param");
+         advance(r)) {
         bool several = false;
         if (word_is(r, 0, ".cname") && r->words.count == 2)
             cell.name = lf_circuit_name(r->circuit, word(r, 1));
@@ -119,7 +120,11 @@ static void read_names(reader *r) {
     // With no inputs it is a constant, and no gate.
     if (inputs == 0) {
         bool is_one = r->rows.count && !cell.inverted;
-        lf_circuit_connect(circuit, is_one ? LF_BIT_1 : is_unknown ? LF_BIT_X : LF_BIT_0, out, cell.line);
+        lf_circuit_connect(circuit,
+                           is_one       ? LF_BIT_1
+                           : is_unknown ? LF_BIT_X
+                                        : LF_BIT_0,
+                           out, cell.line);
         return;
     }
     cell.form = LF_CELL_COVER;
@@ -130,8 +135,10 @@ static void read_names(reader *r) {
 
 // .latch INPUT OUTPUT [TYPE CONTROL] [INIT]
 static void read_latch(reader *r) {
-    static const char *const kinds[][3] = {{"re", "$_DFF_P_", "C"}, {"fe", "$_DFF_N_", "C"},
-                                           {"ah", "$_DLATCH_P_", "E"}, {"al", "$_DLATCH_N_", "E"}};
+    static const char *const kinds[][3] = {{"re", "$_DFF_P_", "C"},
+                                           {"fe", "$_DFF_N_", "C"},
+                                           {"ah", "$_DLATCH_P_", "E"},
+                                           {"al", "$_DLATCH_N_", "E"}};
     lf_circuit *circuit = r->circuit;
     size_t kind = 0;
     while (r->words.count > 4 && kind < LF_COUNT_OF(kinds) && !word_is(r, 3, kinds[kind][0]))
@@ -149,7 +156,8 @@ static void read_latch(reader *r) {
         add_pin(r, kinds[kind][2], word(r, 4));
     add_pin(r, "Q", word(r, 2));
     if (*init == '1') {
-        lf_wire wire = {cell.name, (uint32_t)circuit->bits.count - 1, 1, .init = lf_circuit_name(circuit, "1")};
+        lf_wire wire = {cell.name, (uint32_t)circuit->bits.count - 1, 1,
+                        .init = lf_circuit_name(circuit, "1")};
         LF_CIRCUIT_ADD(circuit, circuit->wires, wire);
     }
     advance(r);
@@ -161,9 +169,10 @@ static bool is_output_pin(const reader *r, uint32_t type, const char *pin) {
     if (lf_primitive_find(lf_circuit_text(r->circuit, type), &primitive))
         return pin[0] == primitive.output;
     const lf_module *module = lf_circuit_module(r->circuit, type);
-    const lf_wire *port = module && module->is_library
-                              ? lf_circuit_port(r->circuit, module, lf_names_find(&r->circuit->names, pin))
-                              : NULL;
+    const lf_wire *port =
+        module && module->is_library
+            ? lf_circuit_port(r->circuit, module, lf_names_find(&r->circuit->names, pin))
+            : NULL;
     return port && port->direction == LF_OUTPUT;
 }
 
@@ -225,8 +234,9 @@ static void read_ports(reader *r) {
 }
 
 static bool is_annotation(const char *keyword) {
-    static const char *const prefixes[] = {".area", ".delay", ".wire", ".default_", ".input_", ".output_",
-                                           ".max_input", ".and_gate_delay", ".attr", ".cname", ".param"};
+    static const char *const prefixes[] = {".area",   ".delay",   ".wire",      ".default_",
+                                           ".input_", ".output_", ".max_input", ".and_gate_delay",
+                                           ".attr",   ".cname",   ".param"};
     for (size_t i = 0; i < LF_COUNT_OF(prefixes); i++)
         if (strncmp(keyword, prefixes[i], strlen(prefixes[i])) == 0)
             return true;

@@ -81,7 +81,8 @@ static attributes read_attributes(lf_json *json) {
     attributes found = {0};
     for (lf_json_enter(json, '{'); lf_json_member(json);) {
         if (lf_json_is(json, "src"))
-            found.source = lf_circuit_source(json->circuit, lf_json_scalar(json), &found.has_several_sources);
+            found.source =
+                lf_circuit_source(json->circuit, lf_json_scalar(json), &found.has_several_sources);
         else if (lf_json_is(json, "hdlname"))
             found.path = read_instance_path(json);
         else if (lf_json_is(json, "lineflip_instance"))

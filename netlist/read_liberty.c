@@ -31,20 +31,32 @@ static const struct {
     const char *name;
     lf_liberty_attribute attribute;
 } attributes[] = {
-    {"direction", LF_LIB_DIRECTION}, {"function", LF_LIB_FUNCTION}, {"state_function", LF_LIB_STATE_FUNCTION},
-    {"three_state", LF_LIB_THREE_STATE}, {"internal_node", LF_LIB_INTERNAL_NODE},
-    {"clocked_on", LF_LIB_CLOCK}, {"enable", LF_LIB_CLOCK}, {"next_state", LF_LIB_DATA},
-    {"data_in", LF_LIB_DATA}, {"clocked_on_also", LF_LIB_SECOND_CLOCK}, {"enable_also", LF_LIB_SECOND_CLOCK},
-    {"clear", LF_LIB_CLEAR}, {"preset", LF_LIB_PRESET}, {"clear_preset_var1", LF_LIB_BOTH_1},
-    {"clear_preset_var2", LF_LIB_BOTH_2}, {"table", LF_LIB_TABLE}, {"area", LF_LIB_AREA},
+    {"direction", LF_LIB_DIRECTION},
+    {"function", LF_LIB_FUNCTION},
+    {"state_function", LF_LIB_STATE_FUNCTION},
+    {"three_state", LF_LIB_THREE_STATE},
+    {"internal_node", LF_LIB_INTERNAL_NODE},
+    {"clocked_on", LF_LIB_CLOCK},
+    {"enable", LF_LIB_CLOCK},
+    {"next_state", LF_LIB_DATA},
+    {"data_in", LF_LIB_DATA},
+    {"clocked_on_also", LF_LIB_SECOND_CLOCK},
+    {"enable_also", LF_LIB_SECOND_CLOCK},
+    {"clear", LF_LIB_CLEAR},
+    {"preset", LF_LIB_PRESET},
+    {"clear_preset_var1", LF_LIB_BOTH_1},
+    {"clear_preset_var2", LF_LIB_BOTH_2},
+    {"table", LF_LIB_TABLE},
+    {"area", LF_LIB_AREA},
 };
 
 static const struct {
     const char *name;
     lf_liberty_kind kind;
 } kinds[] = {
-    {"pin", LF_LIB_PIN}, {"pg_pin", LF_LIB_POWER_PIN}, {"ff", LF_LIB_FF}, {"latch", LF_LIB_LATCH},
-    {"statetable", LF_LIB_STATETABLE}, {"bus", LF_LIB_VECTOR}, {"bundle", LF_LIB_VECTOR},
+    {"pin", LF_LIB_PIN},       {"pg_pin", LF_LIB_POWER_PIN},      {"ff", LF_LIB_FF},
+    {"latch", LF_LIB_LATCH},   {"statetable", LF_LIB_STATETABLE}, {"bus", LF_LIB_VECTOR},
+    {"bundle", LF_LIB_VECTOR},
 };
 
 static void move_to(reader *r, const char *end) {

@@ -36,7 +36,8 @@ static void check_logic(const lf_netlist *netlist) {
     lf_net next = netlist->net_count - netlist->gate_count;
     for (const lf_gate *gate = netlist->gates; gate < netlist->gates + netlist->gate_count; gate++)
         require(gate->out == next++ && gate->in[0] < gate->out && gate->in[1] < gate->out &&
-                    gate->in[2] < gate->out, "each gate after its drivers");
+                    gate->in[2] < gate->out,
+                "each gate after its drivers");
     for (uint32_t s = 0; s < netlist->storage_count; s++) {
         const lf_storage *bit = &netlist->storage[s];
         const lf_net pins[] = {bit->q, bit->data, bit->clock, bit->enable, bit->set, bit->reset};
@@ -55,7 +56,8 @@ static void check_sites(const lf_netlist *netlist) {
         require(site->net > LF_NET_1 && site->net < netlist->net_count, "a site on a driven net");
         require(site->storage == LF_NONE || site->storage < netlist->storage_count, "a stored bit");
         require(lf_map_put(&seen, lf_pair(0, site->net), 0, &err) &&
-                    lf_map_put(&seen, lf_pair(1, site->name), 0, &err) && seen.count == 2 * (s + 1UL),
+                    lf_map_put(&seen, lf_pair(1, site->name), 0, &err) &&
+                    seen.count == 2 * (s + 1UL),
                 "sites with their own net and name");
     }
     lf_map_free(&seen);

@@ -45,7 +45,7 @@ lf_observer *lf_observer_open(const lf_request *request, const lf_operation *ope
         thread->histogram = lf_histogram_new(operation->format, operation->result_bits, err);
         ok = thread->histogram &&
              lf_records_create(&thread->candidates, LF_RECORD_SAMPLE, operation, 0, err) &&
-             lf_records_create(&thread->rows, LF_RECORD_INJECTION, operation, 0, err);
+             lf_records_create(&thread->rows, LF_RECORD_BLOCK, operation, 0, err);
     }
     if (ok)
         return observer;
@@ -78,10 +78,6 @@ static unsigned lowest_lane(uint64_t lanes) {
 static void put_result(const lf_observer *observer, const lf_group *group, size_t lane,
                        uint64_t *field) {
     size_t words = observer->result_words;
-    if (words == 1) {
-        *field = group->error[lane];
-        return;
-    }
     for (size_t i = 0; i < words; i++)
         field[i] = group->golden[lane * words + i] ^ group->error[lane * words + i];
 }
@@ -149,29 +145,38 @@ static void study_word(lf_observer *observer, const lf_group *group, size_t word
     }
 }
 
-static bool keep_rows(lf_observer *observer, const lf_group *group, size_t word, lf_error *err) {
+static bool keep_block(lf_observer *observer, const lf_group *group, size_t word, uint64_t strike,
+                       uint64_t lanes, lf_error *err) {
     lf_records *rows = &observer->threads[group->thread].rows;
+    size_t length = lf_block_words(strike, lanes, observer->result_words);
+    if (rows->count + length > rows->capacity && !lf_records_emit(rows, observer->work, err))
+        return false;
+    uint64_t *block = lf_record(rows, rows->count);
+    rows->count += length;
+    block[0] = strike;
+    block[1] = observer->first + group->first_operand + 64 * word;
+    block[2] = lanes;
+    for (size_t at = 3; at < length; at += observer->result_words, lanes &= lanes - 1)
+        put_result(observer, group, 64 * word + lowest_lane(lanes), block + at);
+    return true;
+}
+
+static bool keep_rows(lf_observer *observer, const lf_group *group, size_t word, lf_error *err) {
     for (size_t i = 0; i < group->site_count; i++) {
         size_t at = i * group->mask_stride + word;
-        uint64_t value = group->value[at], hang = group->hang[at];
-        bool all = observer->request->keep == LF_KEEP_ALL;
-        uint64_t strike = lf_strike(observer->sweep->sites[group->sites[i]], group->cycle, 0);
-        for (uint64_t lanes = all ? group->injected[word] : value | hang; lanes;
-             lanes &= lanes - 1) {
-            unsigned bit = lowest_lane(lanes);
-            lf_outcome outcome = value >> bit & 1              ? LF_VALUE
-                                 : hang >> bit & 1             ? LF_HANG
-                                 : group->state[at] >> bit & 1 ? LF_STATE
-                                                               : LF_MASKED;
-            uint64_t *record = lf_record(rows, rows->count++);
-            record[0] = observer->first + group->first_operand + 64 * word + bit;
-            record[1] = strike | outcome;
-            record[2] = 0;
-            if (outcome == LF_VALUE)
-                put_result(observer, group, 64 * word + bit, record + 2);
-            if (rows->count == rows->capacity && !lf_records_emit(rows, observer->work, err))
-                return false;
+        uint64_t lanes[LF_OUTCOME_COUNT] = {[LF_VALUE] = group->value[at],
+                                            [LF_HANG] = group->hang[at]};
+        if (observer->request->keep == LF_KEEP_ALL) {
+            lanes[LF_STATE] = group->state[at];
+            lanes[LF_MASKED] =
+                group->injected[word] & ~(lanes[LF_STATE] | lanes[LF_VALUE] | lanes[LF_HANG]);
         }
+        uint32_t site = observer->sweep->sites[group->sites[i]];
+        for (lf_outcome outcome = LF_MASKED; outcome < LF_OUTCOME_COUNT; outcome++)
+            if (lanes[outcome] && !keep_block(observer, group, word,
+                                              lf_strike(site, group->cycle, outcome),
+                                              lanes[outcome], err))
+                return false;
     }
     return true;
 }

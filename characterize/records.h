@@ -1,22 +1,28 @@
 // Rows on their way from any thread of any rank to the database: a word that gives their kind, and
-// then records of one length.
+// then the records.
 #ifndef CHARACTERIZE_RECORDS_H
 #define CHARACTERIZE_RECORDS_H
 
 #include "characterize/tally.h"
 
-// A result field is lf_words(result_bits) words: golden XOR result if that is one, else the result.
+// A result is lf_words(result_bits) words.
 typedef enum {
-    LF_RECORD_INJECTION, // operand, strike, result field
-    LF_RECORD_SAMPLE,    // priority, operand, strike, result field; in order of priority
+    LF_RECORD_BLOCK,  // strike, first operand, lane mask; for value errors, each lane's result
+    LF_RECORD_SAMPLE, // priority, operand, strike, result; in order of priority
     LF_RECORD_OPERANDS,  // operand, the operand set, golden
     LF_RECORD_KIND_COUNT
 } lf_record_kind;
 
+// Blocks vary in length, so their buffers count single words.
 size_t lf_record_words(lf_record_kind kind, const lf_operation *operation);
 
 static inline uint64_t lf_strike(uint32_t site, uint32_t cycle, lf_outcome outcome) {
     return ((uint64_t)site << LF_CYCLE_BITS | cycle) << 2 | outcome;
+}
+
+static inline size_t lf_block_words(uint64_t strike, uint64_t lanes, size_t result_words) {
+    bool has_results = strike % LF_OUTCOME_COUNT == LF_VALUE;
+    return 3 + (has_results ? (size_t)__builtin_popcountll(lanes) * result_words : 0);
 }
 
 typedef struct {

@@ -13,7 +13,7 @@
 
 enum {
     SWEEP_BYTES = 32 << 20,  // for the operand sets of one sweep and their results
-    ROWS_IN_A_BATCH = 2 << 20,
+    ROWS_IN_A_BATCH = 16 << 20,
     IEEE_CHECKED_SETS = 8192, // of drawn ones; on a GPU, checking all would take most of the time
     MARGIN_STEP = 256,
 };
@@ -119,6 +119,8 @@ static bool sweep_batch(run_state *state, const batch *sets, lf_error *err) {
                    : lf_unit_sweep(state->unit, &sweep, err)))
         return false;
     lf_tally_operand_sets(tally, sets->counts, sets->count);
+    if (state->run->operation->done == LF_NET_1)
+        tally->sums->sets_that_cannot_hang += sets->count;
     check_ieee(state, sets, checked);
     return warn_of_ieee(state, err);
 }
@@ -150,7 +152,7 @@ static bool compute(lf_job *job, uint64_t first, uint64_t count, lf_error *err) 
     return sweep_sets(state, first + early, count - early, err);
 }
 
-// Where rows are kept it is writing that takes the time, and a full batch would put off the commit.
+// Where rows are kept, writing those of a full batch could put off the commit for long.
 static void size_batches(const run_state *state, lf_job *job) {
     const lf_operation *operation = state->run->operation;
     lf_keep keep = state->observer ? state->plan->request->keep : LF_KEEP_SUMMARY;

@@ -58,11 +58,11 @@ static bool copy_settings(const lf_merge_step *step, run_pair *run, lf_error *er
 
 static bool copy_rows(lf_store *store, const run_pair *run, lf_error *err) {
     static const char *const statements[] = {
-        "INSERT INTO main.operand_sets SELECT ?1, operand, a, b, c, golden, golden_bits"
+        "INSERT INTO main.operand_sets SELECT ?1, operand, a, b, c, golden"
         " FROM source.operand_sets WHERE run_id = ?2",
-        "INSERT OR FAIL INTO main.injection_rows SELECT ?1, operand, strike, error"
-        " FROM source.injection_rows WHERE run_id = ?2",
-        "INSERT INTO main.sample_rows SELECT ?1, priority, operand, strike, error"
+        "INSERT OR FAIL INTO main.injection_blocks SELECT ?1, strike, first_operand, lanes, results"
+        " FROM source.injection_blocks WHERE run_id = ?2",
+        "INSERT INTO main.sample_rows SELECT ?1, priority, operand, strike, result"
         " FROM source.sample_rows WHERE run_id = ?2",
         "UPDATE main.run_settings SET (engine, threads) = (SELECT engine, threads"
         " FROM source.run_settings WHERE run_id = ?2) WHERE run_id = ?1 AND engine IS NULL"};

@@ -2,16 +2,19 @@
 #include "base/memory.h"
 #include "characterize/run.h"
 
+#include <math.h>
 #include <sys/statvfs.h>
 
-enum { ROW_BYTES = 21, OPERAND_SET_BYTES = 20, PROBED_SETS = 32 };
+enum { BLOCK_BYTES = 20, OPERAND_SET_BYTES = 20, PROBED_SETS = 32 };
 
-static double bytes_for_a_set(const lf_operation *operation, double rows, double value_errors) {
-    double result = (double)lf_hex_size(operation->result_bits);
+// Measured blocks hold about 25 rows; a row alone takes a block of its own.
+static double bytes_for_a_set(const lf_operation *operation, double rows, double value_errors,
+                              uint64_t sets) {
     double operands = (double)lf_hex_size(operation->format.bits) *
                       __builtin_popcount(operation->operand_mask);
-    return OPERAND_SET_BYTES + operands + result + rows * ROW_BYTES +
-           (operation->result_bits > 64 ? value_errors * result : 0);
+    double row = 1 + BLOCK_BYTES / (double)LF_MIN(1 + sets / 3, 20);
+    return OPERAND_SET_BYTES + operands + (double)lf_hex_size(operation->result_bits) + rows * row +
+           value_errors * ceil(operation->result_bits / 8.0);
 }
 
 // Counts the outcomes of the first few operand sets.
@@ -53,7 +56,7 @@ static bool estimate(const lf_campaign *plan, const uint64_t *left, bool by_prob
         if (by_probing && left[i] > 0 && !probe(plan, run, &per_set, &value_errors, err))
             return false;
         *rows += (double)left[i] * per_set;
-        *bytes += (double)left[i] * bytes_for_a_set(run->operation, per_set, value_errors);
+        *bytes += (double)left[i] * bytes_for_a_set(run->operation, per_set, value_errors, left[i]);
     }
     return true;
 }

@@ -76,6 +76,8 @@ lf_rates lf_tally_rates(const lf_tally *tally, uint64_t operand_sets) {
                                              .xx = wide_value(tally->sums->xx),
                                              .xy = wide_value(tally->sums->xy[outcome]),
                                              .yy = wide_value(tally->sums->yy[outcome])});
+    if (tally->sums->sets_that_cannot_hang > 0)
+        rates.intervals[LF_HANG] = (lf_interval){0, 0};
     return rates;
 }
 

@@ -15,6 +15,7 @@ typedef uint64_t lf_wide_sum[4];
 
 typedef struct {
     lf_wide_sum xx, xy[LF_OUTCOME_COUNT], yy[LF_OUTCOME_COUNT]; // as in lf_rate_sums
+    uint64_t sets_that_cannot_hang; // all of them, where the latency is fixed
     uint64_t histogram_operands, ieee_checked, ieee_wrong;
 } lf_run_sums;
 

@@ -5,8 +5,10 @@
 #include <string.h>
 
 static bool starts_formula(const char *text) {
-    char first = text[strspn(text, " ")];
-    return first && strchr("=+-@\t\r\n", first);
+    while (*text == ' ')
+        text++;
+    return *text == '=' || *text == '+' || *text == '-' || *text == '@' || *text == '\t' ||
+           *text == '\r' || *text == '\n';
 }
 
 void lf_write_csv_text(FILE *stream, const char *text) {

@@ -117,18 +117,22 @@ CREATE TABLE operand_sets (
     b TEXT,
     c TEXT,
     golden TEXT NOT NULL,
-    golden_bits INTEGER, -- for results of up to 64 bits
     PRIMARY KEY (run_id, operand)
 ) WITHOUT ROWID;
 
--- strike = site_id << 19 | cycle << 2 | outcome (0 masked, 1 state, 2 value, 3 hang).
--- error = golden XOR result, as an integer; past 64 bits, a value error's result as text.
-CREATE TABLE injection_rows (
+-- Up to 64 injections a row, which differ only in their operand sets: writing a row for each would
+-- take longer than simulating it.
+CREATE TABLE injection_blocks (
     run_id INTEGER NOT NULL,
-    operand INTEGER NOT NULL,
-    strike INTEGER NOT NULL,
-    error
+    strike INTEGER NOT NULL, -- site_id << 19 | cycle << 2 | 0 masked, 1 state, 2 value or 3 hang
+    first_operand INTEGER NOT NULL,
+    lanes TEXT NOT NULL,     -- a character each: '0' for first_operand, and so on up the code chart
+    results BLOB             -- of value errors, one after another, high byte first
 );
+
+CREATE TABLE block_positions (position INTEGER PRIMARY KEY);
+WITH RECURSIVE counted(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < 64)
+INSERT INTO block_positions SELECT n FROM counted;
 
 -- The value errors whose priority, a hash of seed, operand, site and cycle, is smallest.
 CREATE TABLE sample_rows (
@@ -136,7 +140,7 @@ CREATE TABLE sample_rows (
     priority INTEGER NOT NULL,
     operand INTEGER NOT NULL,
     strike INTEGER NOT NULL,
-    error,
+    result BLOB NOT NULL,
     PRIMARY KEY (run_id, priority, operand, strike)
 ) WITHOUT ROWID;
 
@@ -185,22 +189,25 @@ SELECT r.run_id, r.op, h.kind, h.bin, h.count
 FROM run_settings r
 JOIN histogram_bins h USING (run_id);
 
--- CROSS JOIN fixes the order: one pass over the rows, which have no index, and look-ups by key.
+-- CROSS JOIN fixes the order: one pass over the blocks, which have no index, and look-ups by key.
 CREATE VIEW numbered_injections AS
 SELECT i.run_id, r.op, o.a, o.b, o.c, s.name AS site, (i.strike >> 2) & 131071 AS cycle,
-       CASE i.strike & 3 WHEN 0 THEN 'masked' WHEN 1 THEN 'state' WHEN 2 THEN 'value' ELSE 'hang' END
-           AS outcome,
+       CASE i.strike & 3 WHEN 0 THEN 'masked' WHEN 1 THEN 'state' WHEN 2 THEN 'value'
+                         ELSE 'hang' END AS outcome,
        o.golden,
-       CASE WHEN i.strike & 3 = 3 THEN NULL
-            WHEN i.strike & 3 < 2 THEN o.golden
-            WHEN r.result_bits > 64 THEN i.error
-            ELSE printf('0x%0*x', (r.result_bits + 3) / 4,
-                        (o.golden_bits | i.error) & ~(o.golden_bits & i.error)) END AS result,
-       i.operand, i.strike
-FROM injection_rows i
+       CASE i.strike & 3 WHEN 3 THEN NULL
+            WHEN 2 THEN '0x' || substr(lower(hex(substr(i.results,
+                                                        (p.position - 1) * ((r.result_bits + 7) / 8) + 1,
+                                                        (r.result_bits + 7) / 8))),
+                                       -((r.result_bits + 3) / 4))
+            ELSE o.golden END AS result,
+       o.operand, i.strike
+FROM injection_blocks i
 CROSS JOIN run_settings r ON r.run_id = i.run_id
-CROSS JOIN operand_sets o ON o.run_id = i.run_id AND o.operand = i.operand
-CROSS JOIN design_sites s ON s.design_id = r.design_id AND s.site_id = i.strike >> 19;
+CROSS JOIN design_sites s ON s.design_id = r.design_id AND s.site_id = i.strike >> 19
+CROSS JOIN block_positions p ON p.position <= length(i.lanes)
+CROSS JOIN operand_sets o ON o.run_id = i.run_id
+     AND o.operand = i.first_operand + unicode(substr(i.lanes, p.position, 1)) - 48;
 
 CREATE VIEW injections AS
 SELECT run_id, op, a, b, c, site, cycle, outcome, golden, result FROM numbered_injections;
@@ -208,9 +215,7 @@ SELECT run_id, op, a, b, c, site, cycle, outcome, golden, result FROM numbered_i
 -- The first rows by priority are a uniform sample too.
 CREATE VIEW sample AS
 SELECT i.run_id, r.op, o.a, o.b, o.c, s.name AS site, (i.strike >> 2) & 131071 AS cycle, o.golden,
-       CASE WHEN r.result_bits > 64 THEN i.error
-            ELSE printf('0x%0*x', (r.result_bits + 3) / 4,
-                        (o.golden_bits | i.error) & ~(o.golden_bits & i.error)) END AS result,
+       '0x' || substr(lower(hex(i.result)), -((r.result_bits + 3) / 4)) AS result,
        s.site_id, i.operand, i.priority
 FROM run_settings r
 CROSS JOIN sample_rows i ON i.run_id = r.run_id

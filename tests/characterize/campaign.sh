@@ -3,6 +3,7 @@
 # shellcheck source=tests/support/common.sh
 source "$LINEFLIP_SOURCE_DIR/tests/support/common.sh"
 
+shopt -s inherit_errexit
 cp "$LINEFLIP_SOURCE_DIR"/tests/data/example/* .
 
 # The example multiplier, whose results come in cycles 3 to 13.
@@ -27,9 +28,10 @@ fingerprint() {
         SELECT * FROM site_details ORDER BY run_id, site_id;
         SELECT * FROM cycles ORDER BY run_id, module, cycle;
         SELECT * FROM histograms ORDER BY run_id, kind, bin;
-        SELECT hex(sha3_query('SELECT * FROM sample ORDER BY run_id, priority'));
-        SELECT hex(sha3_query('SELECT * FROM injections ORDER BY run_id, a, b, site, cycle'))" |
-        sha256sum
+        SELECT * FROM sample_rows;
+        SELECT count(*) FROM sample" >fingerprint.txt
+    "$LINEFLIP" export "$1" --table injections >>fingerprint.txt 2>/dev/null
+    sha256sum <fingerprint.txt
 }
 
 # expect_same_rows WANTED_FINGERPRINT DB WHAT

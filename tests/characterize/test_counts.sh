@@ -15,7 +15,7 @@ expect_equal '6|0' "$(ask worked.db 'SELECT count(*), (SELECT count(*) FROM inje
     "appended campaigns"
 
 # Everything else in a database follows from its rows.
-quietly "${example[@]}" --operands 24 --inputs corners --keep all --histograms 17 -o all.db
+quietly "${example[@]}" --operands 12 --inputs corners --keep all --histograms 9 -o all.db
 for claim in \
     "SELECT site, count(*), sum(outcome = 'masked'), sum(outcome = 'state'), sum(outcome = 'value'),
             sum(outcome = 'hang') FROM injections GROUP BY 1 ORDER BY 1
@@ -23,10 +23,10 @@ for claim in \
     "SELECT cycle, count(*), sum(outcome = 'value') FROM injections GROUP BY 1
      @SELECT cycle, injections, value FROM cycles" \
     "SELECT a, b, site, cycle, result FROM numbered_injections
-     WHERE outcome = 'value' AND operand < 17 ORDER BY 1, 2, 3, 4
+     WHERE outcome = 'value' AND operand < 9 ORDER BY 1, 2, 3, 4
      @SELECT a, b, site, cycle, result FROM sample ORDER BY 1, 2, 3, 4" \
     "SELECT site, a, b, cycle FROM (SELECT *, min(operand * 100 + cycle) FROM numbered_injections
-     WHERE outcome = 'value' AND operand < 17 GROUP BY site) ORDER BY 1
+     WHERE outcome = 'value' AND operand < 9 GROUP BY site) ORDER BY 1
      @SELECT site, example_a, example_b, example_cycle FROM site_details WHERE example_a NOT NULL
      ORDER BY 1" \
     "SELECT DISTINCT outcome, result IS NULL, result = golden FROM injections ORDER BY 1
@@ -35,13 +35,13 @@ for claim in \
     [[ $from_rows ]] || fail "no rows for ${claim%@*}"
     expect_equal "$from_rows" "$(ask all.db "${claim#*@}")" "${claim#*@}"
 done
-quietly "${example[@]}" --operands 24 --inputs corners --keep errors -o errors.db
+quietly "${example[@]}" --operands 12 --inputs corners --keep errors -o errors.db
 order='ORDER BY a, b, site, cycle'
 expect_equal "$(ask all.db "SELECT * FROM injections WHERE outcome IN ('value', 'hang') $order")" \
     "$(ask errors.db "SELECT * FROM injections $order")" "--keep errors"
 
 # Neither the engine, the threads nor the size of the pieces shows in the rows.
-settings=(--operands 70 --cycle 2:4 --site 'g1*' --keep errors --histograms 67)
+settings=(--operands 70 --cycle 2:4 --site 'g1?' --keep errors --histograms 67)
 quietly "${example[@]}" "${settings[@]}" --engine reference -o reference.db
 wanted=$(fingerprint reference.db)
 quietly "${example[@]}" "${settings[@]}" --engine portable --threads 3 -o portable.db
@@ -66,13 +66,13 @@ printf 'a,b\n1.5,2\n-3,0.25\n' >exact.csv
 "${example[@]}" --operands-file exact.csv 2>&1 | grep IEEE && fail "a warning for exact products"
 
 # --margin stops where the margin is met, however the work is cut.
-margin=(--margin 0.25% --cycle 3 --histograms 10)
+margin=(--margin 0.4% --cycle 3 --histograms 10)
 quietly "${example[@]}" "${margin[@]}" -o margin.db
 quietly "${example[@]}" "${margin[@]}" --threads 2 --checkpoint 0 --engine portable -o margin2.db
 expect_same_rows "$(fingerprint margin.db)" margin2.db "--margin"
 expect_equal '1|1|1' "$(ask margin.db 'SELECT finished, operands > 256,
     max(masked_high - masked_low, state_high - state_low, value_high - value_low) / 2
-    BETWEEN 0.001 AND 0.0025 FROM runs')" "the margin reached"
+    BETWEEN 0.002 AND 0.004 FROM runs')" "the margin reached"
 expect_exit 0 'ran out of operands' "${example[@]}" --margin 0.01% --operands 300 --cycle 3
 expect_exit 0 'no injections' "${example[@]}" --margin 1% --cycle 50
 

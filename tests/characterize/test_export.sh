@@ -11,7 +11,8 @@ jq --slurpfile names names.json \
     '.modules[].cells |= with_entries(.key = ($names[0][.key] // .key))' serial_mul.json >hostile.json
 sed 's/serial_mul.json/hostile.json/' serial_mul.yaml >"it's hostile.yaml"
 database='odd ?#%41 name.db'
-quietly "${example[@]}" --design "it's hostile.yaml" --operands 2 --keep errors -o "$database"
+quietly "${example[@]}" --design "it's hostile.yaml" --operands 2 --cycle 2:3 --keep all \
+    -o "$database"
 for table in runs sites injections site_details cycles histograms sample; do
     quietly "$LINEFLIP" export "$database" --table $table -o $table.csv
     "$LINEFLIP" export "$database" --table $table --format jsonl >$table.jsonl

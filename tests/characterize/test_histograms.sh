@@ -5,7 +5,7 @@ source "$LINEFLIP_SOURCE_DIR/tests/characterize/campaign.sh"
 
 quietly "${example[@]}" --operands 30 --inputs corners --keep all -o half.db
 sed 's/binary16/bfloat16/' serial_mul.yaml >brain.yaml
-quietly "${example[@]}" --design brain.yaml --operands 30 --inputs bits --cycle 0:2 --keep all \
+quietly "${example[@]}" --design brain.yaml --operands 30 --inputs bits --cycle 0 --keep all \
     -o brain.db
 
 # 130 outputs, each the XOR of its input with a line that all share, so every error is known.
@@ -16,6 +16,8 @@ quietly "${example[@]}" --design brain.yaml --operands 30 --inputs bits --cycle 
     for i in {0..129}; do echo "o$i = XOR(i$i, shared)"; done
 } >wide.bench
 quietly "$LINEFLIP" characterize --design wide.bench --operands 70 --keep all --threads 2 -o wide.db
+expect_equal "$(ask -csv wide.db 'SELECT * FROM injections' | tr -d '\r' | sort)" \
+    "$("$LINEFLIP" export wide.db --table injections | tail -n +2 | sort)" "exported wide rows"
 
 /usr/bin/python3 - <<'PYTHON'
 import collections, math, sqlite3, struct

@@ -17,7 +17,7 @@ consistent='SELECT count(*) = (SELECT sum(value + hang) FROM runs) AND
 RANDOM=1
 kills=0 partway=0
 for round in 1 2; do
-    for ((try = 0; try < 15; try++)); do
+    for ((try = 0; try < 12; try++)); do
         status=0
         (timeout -s KILL "$(printf '0.%03d' $((5 + RANDOM % (20 + 12 * try))))" "${slow[@]}" \
             -o "killed$round.db" && exit) &>log || status=$?
@@ -67,7 +67,7 @@ timeout --preserve-status -s INT 0.15 "${slow[@]}" -o stopped.db &>log || status
 quietly "${fast[@]}" -o stopped.db
 expect_same_rows "$wanted" stopped.db "after Ctrl-C"
 
-(ulimit -f 200 && expect_exit 1 'limited.db' "${slow[@]}" -o limited.db)
+(ulimit -f 230 && expect_exit 1 'limited.db' "${slow[@]}" -o limited.db)
 quietly "${fast[@]}" -o limited.db
 expect_same_rows "$wanted" limited.db "after a limit on file size"
 

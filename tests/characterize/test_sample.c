@@ -66,10 +66,14 @@ static void the_sample_is_the_smallest_priorities(void **state) {
     assert_ok(store && LF_NEW(priorities, MOST_ERRORS, &err), err);
     size_t errors = 0, sampled = 0;
     lf_query rows = lf_query_start(
-        store, "SELECT operand, strike FROM injection_rows WHERE strike & 3 = 2", NULL, &err);
-    while (errors < MOST_ERRORS && lf_query_next(&rows))
-        priorities[errors++] = priority_of(request.seed, (uint64_t)lf_query_integer(&rows, 0),
-                                           (uint64_t)lf_query_integer(&rows, 1));
+        store, "SELECT first_operand, strike, lanes FROM injection_blocks WHERE strike & 3 = 2",
+        NULL, &err);
+    while (lf_query_next(&rows)) {
+        uint64_t first = (uint64_t)lf_query_integer(&rows, 0);
+        uint64_t strike = (uint64_t)lf_query_integer(&rows, 1);
+        for (const char *lane = lf_query_text(&rows, 2); *lane && errors < MOST_ERRORS; lane++)
+            priorities[errors++] = priority_of(request.seed, first + (uint64_t)(*lane - '0'), strike);
+    }
     assert_ok(lf_query_end(&rows), err);
     assert_in_range(errors, 410000, MOST_ERRORS - 1);
     qsort(priorities, errors, sizeof *priorities, compare_words);

@@ -38,6 +38,9 @@ bool lf_check_takes(const lf_design *design, const lf_operation *operation,
 static void record(checker *check, const lf_mismatch *mismatch) {
     lf_cause cause = lf_check_cause(mismatch);
     lf_check_report *report = check->report;
+    if (mismatch->hang && report->hangs < LF_HUNG_SETS)
+        memcpy(check->evidence.hung[report->hangs], mismatch->expected.operands,
+               sizeof *check->evidence.hung);
     bool flags_only = cause == LF_CAUSE_TININESS || cause == LF_CAUSE_FLAGS;
     ++*(mismatch->hang ? &report->hangs
         : flags_only   ? &report->wrong_flags
@@ -92,6 +95,7 @@ static void judge(checker *check, size_t run) {
         seen.expected.flags = permitted_flags(check, &seen.expected, seen.flags);
         right = lf_ieee_agrees(seen.expected.format, seen.expected.result, seen.result);
         check->evidence.flags[seen.expected.flags][seen.flags] += right;
+        check->evidence.unflushed += right && lf_check_needs_subnormals(&seen.expected);
     }
     seen.expected.flags &= check->flag_mask;
     if (!right || seen.flags != seen.expected.flags)

@@ -32,6 +32,11 @@ static bool any_operand(const lf_vector *vector, bool (*test)(lf_format, uint64_
     return false;
 }
 
+bool lf_check_needs_subnormals(const lf_vector *vector) {
+    return lf_ieee_is_subnormal(vector->format, vector->result) &&
+           any_operand(vector, lf_ieee_is_subnormal);
+}
+
 static bool is_tiny(lf_format format, uint64_t result, uint8_t flags) {
     return lf_ieee_magnitude(format, result) < lf_ieee_smallest_normal(format) ||
            flags >> LF_FLAG_UNDERFLOW & 1;
@@ -160,6 +165,11 @@ static void explain_results(const lf_evidence *evidence, lf_explained explained,
                         evidence->close[cause] == evidence->causes[cause];
         counts[doubtful ? LF_CAUSE_LAST_PLACE : cause] += evidence->causes[cause];
     }
+    // A unit that often gets subnormals right does not flush them; it has some other fault.
+    if (evidence->unflushed > counts[LF_CAUSE_FLUSH] / 10) {
+        counts[LF_CAUSE_SUBNORMAL] += counts[LF_CAUSE_FLUSH];
+        counts[LF_CAUSE_FLUSH] = 0;
+    }
     if (explained == LF_EXPLAINS_ROUNDING)
         counts[LF_CAUSE_LAST_PLACE] = counts[LF_CAUSE_ZERO_SIGN] = 0;
     // Among many mismatches, a few fit any pattern by chance.
@@ -173,8 +183,6 @@ static void explain_results(const lf_evidence *evidence, lf_explained explained,
 void lf_check_explain(const lf_check_options *options, const lf_evidence *evidence,
                       lf_explained explained, lf_check_report *report) {
     explain_results(evidence, explained, report);
-    if (explained == LF_EXPLAINS_ROUNDING)
-        return; // overflow and underflow depend on the mode too
     uint64_t tininess = evidence->causes[LF_CAUSE_TININESS];
     if (tininess > 0 &&
         tininess == flag_differences(evidence, LF_FLAG_UNDERFLOW, LF_FLAG_UNDERFLOW, false)) {

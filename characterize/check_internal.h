@@ -20,17 +20,22 @@ typedef enum {
     LF_CAUSE_COUNT
 } lf_cause;
 
-enum { LF_FLAG_SETS = 1 << LF_FLAG_COUNT };
+enum { LF_FLAG_SETS = 1 << LF_FLAG_COUNT, LF_HUNG_SETS = 256 };
 
 typedef struct {
     uint64_t causes[LF_CAUSE_COUNT];
     uint64_t close[LF_CAUSE_COUNT]; // of those, the ones that are only one place off
     lf_mismatch first[LF_CAUSE_COUNT];
+    uint64_t hung[LF_HUNG_SETS][LF_MAX_OPERANDS]; // the first sets that hung
+    uint64_t unflushed; // right results for which lf_check_needs_subnormals holds
     // [all of the standard's flags][the design's], over runs with the right result.
     uint64_t flags[LF_FLAG_SETS][LF_FLAG_SETS];
 } lf_evidence;
 
 lf_cause lf_check_cause(const lf_mismatch *mismatch);
+
+// Whether both an operand and the result are subnormal, which no unit that flushes gets right.
+bool lf_check_needs_subnormals(const lf_vector *vector);
 
 // How much of the mismatches a mistake in the design file accounts for.
 typedef enum { LF_EXPLAINS_NOTHING, LF_EXPLAINS_ROUNDING, LF_EXPLAINS_ALL } lf_explained;

@@ -305,7 +305,9 @@ static bool try_rounding_codes(prober *p) {
             best = misses[mode] < misses[best] ? mode : best;
         if (misses[given] <= 10 * misses[best] + 3)
             continue;
-        lf_check_hint(p->report, "rounding", "Asked for %s, the unit rounds as %s: see `rounding`.",
+        lf_check_hint(p->report, "rounding",
+                      "Asked for %s, the unit rounds as %s: the code under `rounding` is wrong, or "
+                      "the circuit lacks that mode.",
                       lf_rounding_names[given], lf_rounding_names[best]);
         found = true;
     }
@@ -329,10 +331,10 @@ static void try_shorter_latency(prober *p) {
                       given - 1, given);
 }
 
-static void explain_rare_hangs(prober *p, const lf_vector *hung) {
-    p->count = 1;
-    p->rounding = hung->rounding;
-    memcpy(p->operands, hung->operands, sizeof hung->operands);
+static void explain_rare_hangs(prober *p, const lf_evidence *evidence) {
+    p->count = LF_MIN(p->report->hangs, LF_HUNG_SETS);
+    p->rounding = evidence->first[LF_CAUSE_HANG].expected.rounding;
+    memcpy(p->operands, evidence->hung, sizeof evidence->hung);
     if (!try_wider_window(p))
         lf_check_hint(p->report, "no-done",
                       "For some operands `done` does not come, even long after the timeout.");
@@ -353,7 +355,7 @@ static lf_explained probe(prober *p, const lf_evidence *evidence) {
     if (!report->compared)
         return LF_EXPLAINS_ALL;
     if (report->hangs > 0)
-        explain_rare_hangs(p, &evidence->first[LF_CAUSE_HANG].expected);
+        explain_rare_hangs(p, evidence);
     p->count = HARD_SETS;
     lf_check_draw(operation, p->options->seed, 0, p->count, p->operands);
     if (operation->done == LF_NET_1 && operation->timeout > 0)

@@ -134,7 +134,7 @@ static void write_timing(const writer *w) {
         write_text(w,
                    "# Bring the timeout down to a little above the latency that check reports.\n"
                    "done: {signal: ",
-                   name_of(w, done), ", from: 1, timeout: 200}\n");
+                   name_of(w, done), ", from: 1, timeout: 1000}\n");
 }
 
 static bool write_flags(const writer *w, lf_error *err) {

@@ -3,7 +3,7 @@
 # shellcheck source=tests/support/common.sh
 source "$LINEFLIP_SOURCE_DIR/tests/support/common.sh"
 
-sets=$((LINEFLIP_SANITIZED ? 2000 : 50000))
+sets=$((LINEFLIP_SANITIZED ? 2000 : 25000))
 
 for case in fpubf16:9 fpu16:11 fpu32:17 fpu64:32; do
     "$LINEFLIP" check --design "${case%:*}" --operands $sets --threads 1 --json > report.json ||

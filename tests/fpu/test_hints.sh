@@ -58,6 +58,18 @@ done
 grep -q '^FAILED' reference.txt || fail "swapped operands passed"
 cmp reference.txt portable.txt
 
+# A far latency is found where the unit holds its result; fma has three operands to mix up.
+cp "$LINEFLIP_BUILD_DIR"/share/lineflip/designs/fpu32.{yaml,json} .
+mv draft.yaml quirky.yaml
+mv fpu32.yaml draft.yaml
+expect_hints 1 latency "latency: 17" div 's/done: \{[^}]*\}/latency: 2/'
+expect_hints 1 swapped "fma(a, c, b)" fma 's/b_i: b, c_i: c/b_i: c, c_i: b/'
+
+# Odd port names and widths still give a draft that loads.
+printf '%s\n' 'INPUT(a:"1)' 'INPUT(b)' 'OUTPUT(*y)' '*y = AND(a:"1, b)' > odd.bench
+"$LINEFLIP" check --init odd.bench > odd.yaml
+expect_exit 0 "no result was compared" "${check[@]}" odd.yaml
+
 printf 'b32* =0 +1.000000P1 +1.400000P1 -> +1.400000P2\r\nb32+ =0 +1.000000P0 +1.000000P0 -> +1.000000P2\r\n' > own.fptest
 vectors=("$LINEFLIP" check --operands 0 --threads 1 --vectors own.fptest)
 expect_exit 0 "Passed: 1 operand sets" "${vectors[@]}" --design fpu32 --op mul
@@ -71,4 +83,4 @@ expect_exit 1 "has no vector" "${vectors[@]}" --design fpu16
 expect_exit 2 "nothing to check" "$LINEFLIP" check --operands 0
 expect_exit 2 "needs --design" "$LINEFLIP" check draft.yaml
 expect_exit 2 "needs the design's source" "$LINEFLIP" check --init
-expect_exit 2 "twice" "${check[@]}" draft.yaml --op mul,mul
+expect_exit 2 "twice" "${check[@]}" quirky.yaml --op mul,mul

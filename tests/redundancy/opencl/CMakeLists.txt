@@ -5,4 +5,6 @@ set_target_properties(opencl_queue PROPERTIES ENABLE_EXPORTS ON)
 # The two share PoCL's cache, one after the other, so that the voter is compiled once.
 set_tests_properties(opencl_queue opencl_example PROPERTIES RESOURCE_LOCK pocl)
 set_property(TEST opencl_queue opencl_example APPEND PROPERTY ENVIRONMENT
-  "POCL_DEVICES=pthread pthread pthread pthread" POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl)
+  "POCL_DEVICES=pthread pthread pthread pthread" POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl
+  # PoCL and its compiler leak, and their threads can crash the leak checker.
+  ASAN_OPTIONS=detect_leaks=0)

@@ -170,7 +170,7 @@ LFR_API lfr_status lfr_pipeline_push(lfr_pipeline *pipeline, const void *input);
 // than two answer. `report` may be NULL.
 LFR_API lfr_status lfr_pipeline_pop(lfr_pipeline *pipeline, void *output, lfr_frame_report *report);
 
-// Returns within the timeout. LFR_TIMEOUT: a replica is stuck inside the caller's kernel, where
+// Waits at most the timeout. LFR_TIMEOUT: a replica is stuck inside the caller's kernel, where
 // nothing can end it; the memory it uses stays allocated, and so must `user`.
 LFR_API lfr_status lfr_pipeline_destroy(lfr_pipeline *pipeline);
 

@@ -13,7 +13,7 @@ add_subdirectory(verilator)
 
 # A plug-in, so that the program starts without the CUDA runtime.
 if(LINEFLIP_HAVE_CUDA)
-  add_library(lineflip_cuda MODULE cuda/driver.cu cuda/layout.c)
+  add_library(lineflip_cuda MODULE cuda/driver.cu)
   target_link_libraries(lineflip_cuda PRIVATE lf_base)
   target_link_options(lineflip_cuda PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
   set_target_properties(lineflip_cuda PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY

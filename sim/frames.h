@@ -19,11 +19,27 @@ enum {
 };
 
 typedef struct {
-    uint32_t *slots; // [node]
-    uint8_t *marks;  // [node]; through the last cycle in which a lane ends
-    uint32_t alive;  // the lanes whose L is this cycle or later
-    uint32_t ending; // those whose L is this cycle
+    uint32_t *slots;  // [node]
+    uint8_t *marks;   // [node]; through the last cycle in which a lane ends
+    uint32_t *probes; // [stored bit]: the slot of its finished probe, or 0
+    uint32_t alive;   // the lanes whose L is this cycle or later
+    uint32_t ending;  // those whose L is this cycle
 } lf_frame;
+
+// A frame's three arrays are one allocation: slots, probes, marks.
+static inline size_t lf_frame_words(const lf_program *program) {
+    return (size_t)program->node_count + program->first_gate - program->first_state;
+}
+
+static inline size_t lf_frame_bytes(const lf_program *program) {
+    return lf_frame_words(program) * sizeof(uint32_t) + program->node_count;
+}
+
+static inline void lf_frame_place(lf_frame *frame, const lf_program *program, uint32_t *memory) {
+    frame->slots = memory;
+    frame->probes = memory + program->node_count;
+    frame->marks = (uint8_t *)(memory + lf_frame_words(program));
+}
 
 // Fills the marks of frames 0 .. last_end.
 void lf_frames_mark(const lf_graph *graph, const lf_plan *plan, lf_frame *frames,

@@ -1,4 +1,4 @@
-// A program's edges the other way round: who reads each node, and what it feeds at the cycle's end.
+// What the fast engines need to know of a program: who reads each node, and where it is kept.
 #ifndef SIM_GRAPH_H
 #define SIM_GRAPH_H
 
@@ -19,6 +19,10 @@ typedef struct {
     lf_lists readers; // gates, ascending, each once; none for the constant
     lf_lists stores;  // the stored bits whose next value the node is
     bool *sampled;    // the node is a result bit, a flag or `done`
+    // Where a node's faulty value is kept. A register is reused once the node's last reader has
+    // run, which keeps the values in the cache. Stored bit i alternates between 2 i and 2 i + 1.
+    uint32_t *registers;
+    uint32_t register_count;
 } lf_graph;
 
 bool lf_graph_build(const lf_program *program, lf_graph *graph, lf_error *err);

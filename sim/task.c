@@ -29,7 +29,7 @@ bool lf_task_of_region(const lf_plan *plan, const lf_frame *frames, uint32_t las
                        uint32_t root, uint32_t cycle, lf_task *task) {
     const lf_sweep *sweep = plan->sweep;
     uint32_t node = plan->members[root].node, last = LF_MIN(last_end, sweep->last_cycle);
-    *task = (lf_task){root, LF_NONE, cycle, 1, {0, 0}};
+    *task = (lf_task){LF_TASK_REGION, root, cycle, .repeats = 1};
     if (sweep->sink_all)
         return true;
     if (!(frames[cycle].marks[node] & LF_LIVE_STATE) ||
@@ -42,7 +42,7 @@ bool lf_task_of_region(const lf_plan *plan, const lf_frame *frames, uint32_t las
 
 bool lf_task_of_site(const lf_plan *plan, const lf_frame *frames, uint32_t last_end,
                      uint32_t position, uint32_t cycle, lf_task *task) {
-    *task = (lf_task){LF_NONE, position, cycle, 1,
-                      lf_fault_reach(plan, frames, last_end, position, cycle)};
+    *task = (lf_task){LF_TASK_SITE, position, cycle, .repeats = 1,
+                      .reach = lf_fault_reach(plan, frames, last_end, position, cycle)};
     return task->reach.state != 0 || plan->sweep->sink_all;
 }

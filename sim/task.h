@@ -9,12 +9,22 @@ typedef struct {
     uint32_t state, value;
 } lf_reach;
 
-// One fault to follow: a flip of a region's root, or the sweep's fault on a site.
+// Many one-cycle faults come down to one wrong stored bit in each lane. A probe follows an upset of
+// one bit in all lanes, and keeps its value lanes, its hang lanes and, for a sink, the lanes of
+// each wrong result bit, one after the other. Such faults then look their outcomes up. That is
+// exact, so it does not matter whether a probe has finished in time to be used.
+typedef enum { LF_TASK_REGION, LF_TASK_SITE, LF_TASK_PROBE } lf_task_kind;
+
+// The most wrong bits for which probes are faster than going on, without and with a sink.
+enum { LF_MOST_PROBED_BITS = 128, LF_MOST_PROBED_BITS_FOR_SINK = 8 };
+
+// One fault to follow.
 typedef struct {
-    uint32_t root;     // in the plan's members, or LF_NONE
-    uint32_t position; // the site's, where there is no root
+    lf_task_kind kind;
+    uint32_t index; // of the root in the plan's members, the site in the sweep, or the stored bit
     uint32_t cycle;
     uint32_t repeats; // the start cycles, from `cycle` on, that have these outcomes
+    uint32_t slot;    // where a probe's outcomes go
     lf_reach reach;
 } lf_task;
 

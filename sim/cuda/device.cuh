@@ -4,7 +4,6 @@
 
 extern "C" {
 #include "sim/cuda/gpu.h"
-#include "sim/cuda/layout.h"
 }
 
 constexpr unsigned WARP = 32, WHOLE_WARP = 0xffffffff;
@@ -46,8 +45,14 @@ __device__ inline bool any_lane(lanes value) {
     return __any_sync(WHOLE_WARP, (value.low | value.high) != 0);
 }
 
+struct alignas(16) device_gate {
+    uint32_t select, low, high, invert;
+    uint32_t select_register, low_register, high_register, own_register;
+    uint32_t first_reader, reader_count, first_store, store_count;
+};
+
 struct device_program {
-    const lf_gpu_gate *gates;
+    const device_gate *gates;
     const uint32_t *readers, *stores;
     const lf_literal *next, *result, *flags;
     lf_literal done;
@@ -60,11 +65,13 @@ struct device_sweep {
     const lf_literal *literals;
     lf_fault_kind kind;
     uint32_t duration, cycle_count;
+    bool has_sink;
     count_t *by_site, *by_class, *by_operand;
 };
 
+// A block, with some or all of its tasks.
 struct device_block {
-    const lanes *values;
+    lanes *values;
     const lf_frame *frames;
     const uint32_t *restless, *result;
     const lf_task *tasks;
@@ -72,6 +79,7 @@ struct device_block {
     size_t first_operand, first_task, end_task; // tasks are numbered through the wave
     uint32_t operand_count, threads;            // threads: how many of a warp its lanes fill
     uint32_t first_slot, last_end, last_frame, restless_count;
+    bool has_probes;
 };
 
 // Each warp's own memory. Its bitmap is in shared memory where `bitmaps` is null.

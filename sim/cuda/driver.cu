@@ -13,12 +13,17 @@ extern "C" const lf_gpu_driver lf_cuda_driver;
 
 namespace {
 
+// A block's tasks are run in parts: its probes, then eighths of the rest.
+constexpr uint32_t PARTS = 9;
+
 // One wave is copied while the other is simulated.
 struct wave {
     device_buffer memory;
     cudaEvent_t finished = nullptr;
     device_block blocks[LF_GPU_BLOCKS] = {};
+    const device_block *whole = nullptr, *parts = nullptr;
     uint32_t block_count = 0;
+    size_t task_count = 0;
 };
 
 struct gpu_state : lf_gpu {
@@ -26,6 +31,7 @@ struct gpu_state : lf_gpu {
     device_buffer program_memory, scratch_memory, sweep_memory, returned_memory;
     wave waves[2];
     unsigned current = 0;
+    const lf_program *program = nullptr;
     device_job job = {};
     unsigned groups = 0;
     size_t shared_bytes = 0; // 0 where the bitmaps are in global memory
@@ -49,9 +55,31 @@ bool check(lf_error *err) {
     return succeeded(cudaFuncGetAttributes(&attributes, run_tasks<true>), "load the kernels", err);
 }
 
+device_gate *lay_out_gates(const lf_graph &graph, lf_error *err) {
+    const lf_program &program = *graph.program;
+    auto gates =
+        static_cast<device_gate *>(lf_calloc(program.node_count, sizeof(device_gate), err));
+    for (uint32_t node = 0; gates && node < program.node_count; node++) {
+        lf_node from = program.nodes[node];
+        gates[node] = {from.select,
+                       from.low,
+                       from.high,
+                       from.invert,
+                       graph.registers[from.select],
+                       graph.registers[from.low],
+                       graph.registers[from.high],
+                       graph.registers[node],
+                       graph.readers.start[node],
+                       lf_lists_size(&graph.readers, node),
+                       graph.stores.start[node],
+                       lf_lists_size(&graph.stores, node)};
+    }
+    return gates;
+}
+
 bool copy_program(gpu_state &gpu, const lf_graph &graph, lf_error *err) {
     const lf_program &from = *graph.program;
-    lf_gpu_gate *gates = lf_gpu_lay_out(&graph, &gpu.job.scratch.register_count, err);
+    device_gate *gates = lay_out_gates(graph, err);
     auto filler = [&](device_buffer &memory) {
         gpu.job.program = {memory.copy(gates, from.node_count),
                            memory.copy(graph.readers.items, graph.readers.start[from.node_count]),
@@ -77,6 +105,7 @@ bool copy_program(gpu_state &gpu, const lf_graph &graph, lf_error *err) {
 bool size_launch(gpu_state &gpu, const lf_graph &graph, lf_error *err) {
     constexpr size_t MOST_SHARED_BYTES = 48 << 10;
     device_scratch &scratch = gpu.job.scratch;
+    scratch.register_count = graph.register_count;
     scratch.list_size = graph.state_count + 1;
     scratch.bitmap_words = graph.program->node_count / 32 + 1;
     size_t bitmap_bytes = scratch.bitmap_words * sizeof(uint32_t) * WARPS_PER_GROUP;
@@ -133,6 +162,7 @@ lf_gpu *open_gpu(const lf_graph *graph, lf_error *err) {
         return nullptr;
     }
     gpu->driver = &lf_cuda_driver;
+    gpu->program = graph->program;
     bool ok = true;
     for (cudaStream_t *stream : {&gpu->copying, &gpu->running})
         ok =
@@ -159,6 +189,7 @@ bool begin_sweep(lf_gpu *handle, const lf_plan *plan, const lf_tally *tally, lf_
                          sweep.kind,
                          sweep.duration,
                          (uint32_t)tally->cycle_count,
+                         sweep.sink != nullptr,
                          counts(sites),
                          counts(tally->class_count * tally->cycle_count),
                          sweep.by_operand ? counts(sweep.operand_count) : nullptr};
@@ -168,30 +199,51 @@ bool begin_sweep(lf_gpu *handle, const lf_plan *plan, const lf_tally *tally, lf_
            gpu.sweep_memory.fill(gpu.copying, filler, err);
 }
 
-device_block copy_block(device_buffer &memory, const device_program &program,
-                        const lf_gpu_block &block, size_t first_task, lf_frame *frames) {
+device_block copy_block(device_buffer &memory, const lf_program &program, const lf_gpu_block &block,
+                        lf_frame *frames) {
     for (uint32_t cycle = 0; cycle <= block.last_frame; cycle++) {
         frames[cycle] = block.frames[cycle];
-        frames[cycle].slots = memory.copy(block.frames[cycle].slots, program.node_count);
-        frames[cycle].marks = memory.copy(block.frames[cycle].marks,
-                                          cycle <= block.last_end ? program.node_count : 0);
+        char *copy = memory.copy(reinterpret_cast<const char *>(block.frames[cycle].slots),
+                                 lf_frame_bytes(&program));
+        lf_frame_place(&frames[cycle], &program, reinterpret_cast<uint32_t *>(copy));
     }
-    return {memory.copy(reinterpret_cast<const lanes *>(block.values),
-                        (size_t)(block.end_slot - block.first_slot) * 4),
+    lanes *values = memory.take<lanes>((size_t)(block.end_slot - block.first_slot) * 4);
+    memory.write(values, reinterpret_cast<const lanes *>(block.values),
+                 (size_t)(block.first_probe_slot - block.first_slot) * 4);
+    return {values,
             memory.copy(frames, (size_t)block.last_frame + 1),
             memory.copy(block.restless, block.restless_count),
             memory.copy(block.result, program.result_bits),
             memory.copy(block.tasks, block.task_count),
             memory.zeroed<lanes>(COUNTER_COPIES * LF_GPU_MASKS * COUNTER_LEVELS * WARP),
             block.first_operand,
-            first_task,
-            first_task + block.task_count,
+            0,
+            block.task_count,
             block.operand_count,
             block.lanes / (LF_GPU_LANES / WARP),
             block.first_slot,
             block.last_end,
             block.last_frame,
-            block.restless_count};
+            block.restless_count,
+            block.probe_count > 0};
+}
+
+// Each part of every block comes before the next part of any. Probes then finish before they are
+// wanted, and the wave ends on the late cycles' short tasks, which leave few warps waiting.
+void interleave(const device_block *placed, const lf_gpu_block *blocks, uint32_t count,
+                device_block *parts) {
+    size_t number = 0;
+    for (uint32_t i = 0; i < PARTS * count; i++) {
+        const lf_gpu_block &block = blocks[i % count];
+        auto start = [&](uint32_t part) {
+            size_t rest = block.task_count - block.probe_count;
+            return part ? block.probe_count + rest * (part - 1) / (PARTS - 1) : 0;
+        };
+        parts[i] = placed[i % count];
+        parts[i].tasks += start(i / count);
+        parts[i].first_task = number;
+        parts[i].end_task = number += start(i / count + 1) - start(i / count);
+    }
 }
 
 bool load_wave(lf_gpu *handle, const lf_gpu_block *blocks, uint32_t count, lf_error *err) {
@@ -201,9 +253,12 @@ bool load_wave(lf_gpu *handle, const lf_gpu_block *blocks, uint32_t count, lf_er
         static_cast<lf_frame *>(lf_calloc(gpu.job.program.timeout + 1, sizeof(lf_frame), err));
     auto filler = [&](device_buffer &memory) {
         for (uint32_t i = 0; i < count; i++)
-            next.blocks[i] = copy_block(memory, gpu.job.program, blocks[i],
-                                        i ? next.blocks[i - 1].end_task : 0, frames);
-        gpu.job.blocks = memory.copy(next.blocks, count);
+            next.blocks[i] = copy_block(memory, *gpu.program, blocks[i], frames);
+        device_block parts[PARTS * LF_GPU_BLOCKS];
+        interleave(next.blocks, blocks, count, parts);
+        next.task_count = parts[PARTS * count - 1].end_task;
+        next.whole = memory.copy(next.blocks, count);
+        next.parts = memory.copy(parts, PARTS * count);
     };
     next.block_count = count;
     bool ok = frames && succeeded(cudaEventSynchronize(next.finished), "simulate", err) &&
@@ -212,7 +267,9 @@ bool load_wave(lf_gpu *handle, const lf_gpu_block *blocks, uint32_t count, lf_er
     return ok;
 }
 
-bool launch(gpu_state &gpu, size_t first, size_t end, lanes *returned, lf_error *err) {
+bool launch(gpu_state &gpu, const device_block *blocks, size_t first, size_t end, lanes *returned,
+            lf_error *err) {
+    gpu.job.blocks = blocks;
     gpu.job.first_task = first;
     gpu.job.end_task = end;
     gpu.job.returned = returned;
@@ -229,11 +286,11 @@ bool count_wave(lf_gpu *handle, lf_error *err) {
     constexpr unsigned THREADS = 256;
     gpu_state &gpu = state_of(handle);
     wave &loaded = gpu.waves[gpu.current];
-    if (!launch(gpu, 0, loaded.blocks[loaded.block_count - 1].end_task, nullptr, err))
+    if (!launch(gpu, loaded.parts, 0, loaded.task_count, nullptr, err))
         return false;
     dim3 grid(LF_GPU_LANES / THREADS, loaded.block_count, LF_GPU_MASKS);
     if (gpu.job.sweep.by_operand)
-        sum_counters<<<grid, THREADS, 0, gpu.running>>>(gpu.job.blocks, gpu.job.sweep.by_operand);
+        sum_counters<<<grid, THREADS, 0, gpu.running>>>(loaded.whole, gpu.job.sweep.by_operand);
     return succeeded(cudaGetLastError(), "count", err) &&
            succeeded(cudaEventRecord(loaded.finished, gpu.running), "count", err);
 }
@@ -263,9 +320,10 @@ const uint64_t *follow_tasks(lf_gpu *handle, uint32_t index, size_t first, size_
     size_t size = count * (LF_GPU_MASKS + gpu.job.program.result_bits) * block.threads;
     lanes *returned = nullptr;
     auto filler = [&](device_buffer &memory) { returned = memory.zeroed<lanes>(size); };
-    first += block.first_task;
-    bool ok = gpu.returned_memory.fill(gpu.copying, filler, err) &&
-              launch(gpu, first, first + count, returned, err);
+
+    bool ok =
+        gpu.returned_memory.fill(gpu.copying, filler, err) &&
+        launch(gpu, gpu.waves[gpu.current].whole + index, first, first + count, returned, err);
     return ok ? fetch(gpu, returned, size * sizeof(lanes), err) : nullptr;
 }
 

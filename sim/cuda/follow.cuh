@@ -5,7 +5,7 @@
 #include "sim/cuda/settle.cuh"
 
 struct warp_outcomes {
-    lanes running, visible, wrong;
+    lanes running, visible, wrong, hung;
     lanes *error_planes; // this thread's part of the first, zeroed; null where none is wanted
 };
 
@@ -70,7 +70,7 @@ __device__ inline void sample_outputs(const warp_state &w, const device_block &b
 __device__ inline bool stores_live_bit(const warp_state &w, const uint8_t *next_marks) {
     bool live = false;
     for (uint32_t i = w.thread; i < w.stored_count; i += WARP) {
-        const lf_gpu_gate &gate = w.program.gates[w.stored[i]];
+        const device_gate &gate = w.program.gates[w.stored[i]];
         for (uint32_t j = gate.first_store; j < gate.first_store + gate.store_count; j++)
             live |= next_marks[w.program.first_state + w.program.stores[j]] & LF_LIVE_VALUE;
     }
@@ -102,7 +102,7 @@ __device__ inline void carry_state(const warp_state &w, const device_block &bloc
                                    warp_carry &carry) {
     for (uint32_t i = 0; i < w.stored_count; i++) {
         uint32_t node = w.stored[i];
-        const lf_gpu_gate gate = w.program.gates[node];
+        const device_gate gate = w.program.gates[node];
         lanes next = in_register(w, node, gate.own_register);
         for (uint32_t j = gate.first_store; j < gate.first_store + gate.store_count; j++)
             carry_bit(w, w.program.stores[j], next, carry);
@@ -114,7 +114,53 @@ __device__ inline void carry_state(const warp_state &w, const device_block &bloc
     }
 }
 
-// Leaves the state, value and hang lanes in `visible`, `wrong` and `running`.
+// Probes are written while others read, so these accesses pass the processor's own cache.
+__device__ inline lanes load_shared(const lanes *from) {
+    ulonglong2 value = __ldcg(reinterpret_cast<const ulonglong2 *>(from));
+    return {value.x, value.y};
+}
+
+__device__ inline bool look_up_outcomes(const warp_state &w, const device_block &block,
+                                        const device_sweep &sweep, uint32_t cycle, uint32_t count,
+                                        warp_outcomes &out) {
+    if (count > (sweep.has_sink ? LF_MOST_PROBED_BITS_FOR_SINK : LF_MOST_PROBED_BITS))
+        return false;
+    const lf_frame frame = block.frames[cycle];
+    auto difference = [&](uint32_t node) {
+        return w.registers[(size_t)(2 * (node - w.program.first_state) + (cycle & 1)) * WARP] ^
+               golden_at(w, frame.slots[node]);
+    };
+    auto probe = [&](uint32_t node) {
+        const volatile uint32_t *slot = &frame.probes[node - w.program.first_state];
+        return __shfl_sync(WHOLE_WARP, *slot, 0);
+    };
+    lanes seen = {};
+    __syncwarp();
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t node = w.carried[i];
+        lanes wrong_bit = difference(node);
+        if (any_lane(seen & wrong_bit) || (frame.marks[node] & LF_LIVE_VALUE && probe(node) == 0))
+            return false;
+        seen = seen | wrong_bit;
+    }
+    __threadfence();
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t node = w.carried[i];
+        if (!(frame.marks[node] & LF_LIVE_VALUE))
+            continue;
+        const lanes *kept = w.values + (size_t)(probe(node) - w.first_slot) * 4;
+        lanes wrong_bit = difference(node), wrong = wrong_bit & load_shared(kept);
+        out.wrong = out.wrong | wrong;
+        out.hung = out.hung | (wrong_bit & load_shared(kept + block.threads));
+        for (uint32_t bit = 0; out.error_planes && bit < w.program.result_bits; bit++) {
+            lanes &plane = out.error_planes[bit * block.threads];
+            plane = plane | (wrong & load_shared(kept + (2 + bit) * block.threads));
+        }
+    }
+    return true;
+}
+
+// Simulates the `running` lanes, and leaves the state, value and hang lanes in the other masks.
 __device__ inline void follow(warp_state &w, const device_block &block, const device_sweep &sweep,
                               const lf_task &task, warp_fault fault, warp_outcomes &out) {
     const device_program &program = w.program;
@@ -150,13 +196,15 @@ __device__ inline void follow(warp_state &w, const device_block &block, const de
             carry_state(w, block, cycle, carry);
             goes_on = !carry.stationary || carry.count != came_in;
             came_in = carry.count;
+            if (!late && block.has_probes)
+                goes_on = !look_up_outcomes(w, block, sweep, cycle + 1, came_in, out);
         }
         restore_golden(w, 0, program.node_count - 1);
         if (!goes_on)
             break;
     }
-    out.running = out.running & spread(late);
-    out.visible = out.visible & ~out.wrong & ~out.running;
+    out.hung = out.hung | (out.running & spread(late));
+    out.visible = out.visible & ~out.wrong & ~out.hung;
 }
 
 #endif

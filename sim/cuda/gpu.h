@@ -15,14 +15,14 @@ enum {
 typedef struct {
     size_t first_operand;
     uint32_t operand_count, lanes;
-    const uint64_t *values; // slots first_slot .. end_slot - 1, 64 bytes apart
-    uint32_t first_slot, end_slot;
+    const uint64_t *values; // from `first_slot` on, 64 bytes a slot
+    uint32_t first_slot, first_probe_slot, end_slot;
     const lf_frame *frames;
     uint32_t last_end, last_frame;
     const uint32_t *restless, *result;
     uint32_t restless_count;
-    lf_task *tasks;
-    size_t task_count;
+    lf_task *tasks; // the probes first
+    size_t task_count, probe_count;
 } lf_gpu_block;
 
 typedef struct lf_gpu lf_gpu;

@@ -43,13 +43,13 @@ __device__ inline void count_site(const warp_state &w, const device_block &block
                                   const warp_outcomes &out, lanes within) {
     count_outcome(w, block, sweep, task, position, LF_STATE, within & out.visible);
     count_outcome(w, block, sweep, task, position, LF_VALUE, within & out.wrong);
-    count_outcome(w, block, sweep, task, position, LF_HANG, within & out.running);
+    count_outcome(w, block, sweep, task, position, LF_HANG, within & out.hung);
 }
 
 // Of the lanes `within`, those in which a flip of the member flips its dominator.
 __device__ inline lanes reach_dominator(warp_state &w, const lf_member &member, lanes within) {
     if (member.one_reader) {
-        const lf_gpu_gate &gate = w.program.gates[member.dominator];
+        const device_gate &gate = w.program.gates[member.dominator];
         auto input = [&](uint32_t node) {
             return golden_at(w, w.slots[node]) ^ spread(node == member.node);
         };
@@ -73,11 +73,11 @@ __device__ inline void count_region(warp_state &w, const device_block &block,
     w.slots = frame.slots;
     lanes masks[LF_REGION_MASKS];
     bool stuck = sweep.kind == LF_STUCK0 || sweep.kind == LF_STUCK1;
-    for (uint32_t i = task.root, end = i + sweep.members[i].span; i < end;) {
+    for (uint32_t i = task.index, end = i + sweep.members[i].span; i < end;) {
         const lf_member member = sweep.members[i];
         lanes reached = {};
-        if (i == task.root)
-            reached = out.visible | out.wrong | out.running;
+        if (i == task.index)
+            reached = out.visible | out.wrong | out.hung;
         else if (frame.marks[member.node] & LF_LIVE_STATE)
             reached = reach_dominator(w, member, masks[member.dominator_mask]);
         if (!any_lane(reached)) {
@@ -94,6 +94,21 @@ __device__ inline void count_region(warp_state &w, const device_block &block,
     }
 }
 
+__device__ inline void keep_probe(const warp_state &w, const device_block &block,
+                                  const lf_task &task, const warp_outcomes &out) {
+    if (w.thread < block.threads) {
+        lanes *kept = block.values + (size_t)(task.slot - block.first_slot) * 4 + w.thread;
+        kept[0] = out.wrong;
+        kept[block.threads] = out.hung;
+        for (uint32_t bit = 0; out.error_planes && bit < w.program.result_bits; bit++)
+            kept[(2 + bit) * block.threads] = out.error_planes[bit * block.threads];
+    }
+    __threadfence();
+    __syncwarp();
+    if (w.thread == 0)
+        atomicExch(&block.frames[task.cycle].probes[task.index], task.slot);
+}
+
 __device__ inline void run_task(warp_state &w, const device_job &job, const device_block &block,
                                 size_t number) {
     const device_sweep &sweep = job.sweep;
@@ -103,7 +118,7 @@ __device__ inline void run_task(warp_state &w, const device_job &job, const devi
     w.values = block.values + w.thread % block.threads;
     w.first_slot = block.first_slot;
     warp_outcomes out = {
-        golden_at(w, has_lanes ? block.frames[task.cycle].alive : 0), {}, {}, nullptr};
+        golden_at(w, has_lanes ? block.frames[task.cycle].alive : 0), {}, {}, {}, nullptr};
     lanes *returned = nullptr;
     if (job.returned && has_lanes) {
         returned =
@@ -112,20 +127,23 @@ __device__ inline void run_task(warp_state &w, const device_job &job, const devi
         out.error_planes = returned + LF_GPU_MASKS * block.threads;
     }
 
-    lf_literal root = task.root == LF_NONE ? 0 : 2 * sweep.members[task.root].node;
-    warp_fault fault = {&root, &root + 1, LF_FLIP};
-    if (task.root == LF_NONE)
-        fault = {sweep.literals + sweep.literal_start[task.position],
-                 sweep.literals + sweep.literal_start[task.position + 1], sweep.kind};
+    lf_literal flipped = 2 * (task.kind == LF_TASK_REGION ? sweep.members[task.index].node
+                                                          : w.program.first_state + task.index);
+    warp_fault fault = {&flipped, &flipped + 1, LF_FLIP};
+    if (task.kind == LF_TASK_SITE)
+        fault = {sweep.literals + sweep.literal_start[task.index],
+                 sweep.literals + sweep.literal_start[task.index + 1], sweep.kind};
     follow(w, block, sweep, task, fault, out);
 
     if (returned) {
         returned[0] = out.visible;
         returned[block.threads] = out.wrong;
-        returned[2 * block.threads] = out.running;
+        returned[2 * block.threads] = out.hung;
     }
-    if (!job.returned && task.root == LF_NONE)
-        count_site(w, block, sweep, task, task.position, out, spread(true));
+    if (task.kind == LF_TASK_PROBE)
+        keep_probe(w, block, task, out);
+    else if (!job.returned && task.kind == LF_TASK_SITE)
+        count_site(w, block, sweep, task, task.index, out, spread(true));
     else if (!job.returned)
         count_region(w, block, sweep, task, out);
 }

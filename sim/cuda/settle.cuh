@@ -47,7 +47,7 @@ __device__ inline void set_bit(uint32_t *bitmap, uint32_t node) {
 }
 
 // `reader` is this thread's among the first 32, fetched early to hide its latency.
-__device__ inline void pass_on(warp_state &w, uint32_t node, const lf_gpu_gate &gate,
+__device__ inline void pass_on(warp_state &w, uint32_t node, const device_gate &gate,
                                uint32_t reader) {
     if (w.thread < gate.reader_count)
         set_bit(w.bitmap, reader);
@@ -58,13 +58,13 @@ __device__ inline void pass_on(warp_state &w, uint32_t node, const lf_gpu_gate &
     w.stored_count += gate.store_count != 0;
 }
 
-__device__ inline uint32_t first_reader(const warp_state &w, const lf_gpu_gate &gate) {
+__device__ inline uint32_t first_reader(const warp_state &w, const device_gate &gate) {
     return w.thread < gate.reader_count ? w.program.readers[gate.first_reader + w.thread] : 0;
 }
 
 // The node's register has its faulty value. The warp synchronizes before it reads the bitmap again.
 __device__ inline void set_faulty(warp_state &w, uint32_t node) {
-    const lf_gpu_gate gate = w.program.gates[node];
+    const device_gate gate = w.program.gates[node];
     if (w.thread == 0)
         set_bit(w.bitmap, node);
     pass_on(w, node, gate, first_reader(w, gate));
@@ -97,7 +97,7 @@ __device__ inline void settle(warp_state &w, uint32_t first, uint32_t last, warp
     uint32_t previous = LF_NONE;
     lanes value = {};
     for (uint32_t node = first; (node = next_queued(w, node, last)) <= last; previous = node++) {
-        const lf_gpu_gate gate = w.program.gates[node];
+        const device_gate gate = w.program.gates[node];
         // All lookups come before any value is used, so that their latencies overlap.
         uint32_t reader = first_reader(w, gate), own_slot = w.slots[node];
         uint32_t select_slot = w.slots[gate.select], low_slot = w.slots[gate.low];

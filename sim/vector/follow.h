@@ -2,7 +2,7 @@
 #ifndef SIM_VECTOR_FOLLOW_H
 #define SIM_VECTOR_FOLLOW_H
 
-#include "sim/vector/settle.h"
+#include "sim/vector/probes.h"
 
 static const lf_frame *frame_at(const block_trace *trace, uint32_t cycle) {
     return &trace->frames[LF_MIN(cycle, trace->last_frame)];
@@ -19,18 +19,18 @@ static void force_site(sweep_worker *w, uint32_t position, uint32_t word, uint64
     }
 }
 
-static void strike(sweep_worker *w, const uint32_t *slots) {
+static void strike(sweep_worker *w, const uint32_t *slots, uint32_t cycle) {
     for (uint32_t i = 0; i < w->forced_count; i++) {
         uint32_t node = w->forced[i].node;
         if (node >= w->engine->program->first_gate) {
             w->faulty[node] = FORCED | i;
-            enqueue(w->queue, w->queue_summary, node);
+            enqueue(w, node);
             continue;
         }
         if (w->faulty[node] == 0) {
-            copy_value(at_slot(w->arena, w->next_scratch), value_of(w, slots, node), w->vectors);
-            set_faulty(w, node, w->next_scratch);
-            w->next_scratch += w->trace->lines;
+            uint32_t slot = faulty_slot(w, node, cycle);
+            copy_value(at_slot(w->arena, slot), value_of(w, slots, node), w->vectors);
+            set_faulty(w, node, slot);
         }
         apply_fault(w, &w->forced[i], at_slot(w->arena, w->faulty[node]));
     }
@@ -58,15 +58,12 @@ static void sample_result(sweep_worker *w, const uint32_t *slots, const vec *end
     const lf_program *program = w->engine->program;
     size_t n = w->vectors;
     vec *wrong = of_mask(&w->outcomes[LF_VALUE]);
-    vec *planes = w->plan->sweep->sink ? (vec *)w->error_planes : NULL;
-    bool cleared = any_lane(wrong, n);
+    vec *planes = open_error_planes(w);
     for (uint32_t bit = 0; bit < program->result_bits; bit++) {
         uint32_t node = lf_literal_node(program->result[bit]);
         if (on_time && w->faulty[node] == 0)
             continue;
-        if (planes && !cleared)
-            memset(planes, 0, program->result_bits * n * sizeof *planes);
-        cleared = true;
+
         const vec *faulty = value_of(w, slots, node);
         const vec *golden = at_slot(w->arena, w->trace->result[bit]);
         vec invert = spread(program->result[bit] & 1);
@@ -110,7 +107,7 @@ ALWAYS_INLINE void carry_bit(sweep_worker *w, uint32_t cycle, uint32_t bit) {
     const vec *faulty = value_of(w, frame_at(w->trace, cycle)->slots, lf_literal_node(next));
     const vec *golden = at_slot(w->arena, frame_at(w->trace, cycle + 1)->slots[node]);
     const vec *running = of_mask(&w->running);
-    vec *out = at_slot(w->arena, w->state_scratch[cycle & 1] + w->carried_count * w->trace->lines);
+    vec *out = at_slot(w->arena, faulty_slot(w, node, cycle + 1));
     vec invert = spread(next & 1), any = {0};
     for (size_t i = 0, n = w->vectors; i < n; i++) {
         vec difference = (faulty[i] ^ invert ^ golden[i]) & running[i];
@@ -148,11 +145,10 @@ static bool is_stationary(const sweep_worker *w, uint32_t cycle, uint32_t came_i
     if (w->carried_count != came_in)
         return false;
     for (uint32_t i = 0; i < came_in; i++) {
-        uint32_t offset = i * w->trace->lines;
-        if (w->touched[i] != w->carried[i] ||
-            values_differ(at_slot(w->arena, w->state_scratch[cycle & 1] + offset),
-                          at_slot(w->arena, w->state_scratch[~cycle & 1] + offset), (vec){0},
-                          w->vectors))
+        uint32_t node = w->carried[i];
+        if (w->touched[i] != node ||
+            values_differ(at_slot(w->arena, faulty_slot(w, node, cycle)),
+                          at_slot(w->arena, faulty_slot(w, node, cycle + 1)), (vec){0}, w->vectors))
             return false;
     }
     return true;
@@ -172,19 +168,19 @@ static void follow(sweep_worker *w, uint32_t start, uint32_t duration, lf_reach 
     vec *running = of_mask(&w->running), *visible = of_mask(&w->outcomes[LF_STATE]);
     vec *wrong = of_mask(&w->outcomes[LF_VALUE]), *hung = of_mask(&w->outcomes[LF_HANG]);
     for (size_t i = 0; i < n; i++)
-        visible[i] = wrong[i] = (vec){0};
+        visible[i] = wrong[i] = hung[i] = (vec){0};
     bool late = false, unseen = true;
     w->carried_count = 0;
     for (uint32_t cycle = start;; cycle++) {
         const lf_frame *frame = frame_at(trace, cycle);
         uint32_t came_in = w->carried_count;
         for (uint32_t i = 0; i < came_in; i++)
-            set_faulty(w, w->carried[i], w->state_scratch[~cycle & 1] + i * trace->lines);
+            set_faulty(w, w->carried[i], faulty_slot(w, w->carried[i], cycle));
         w->carried_count = 0;
         bool struck = cycle - start < duration;
         if (struck && (came_in || late || strikes_live_node(w, frame)))
-            strike(w, frame->slots);
-        settle(w, frame->slots, 0, LF_NONE);
+            strike(w, frame->slots, cycle);
+        settle(w, frame->slots, LF_NONE);
 
         for (uint32_t i = 0; unseen && i < w->stored_count; i++)
             observe(w, frame->slots, w->stored[i], running);
@@ -202,14 +198,17 @@ static void follow(sweep_worker *w, uint32_t start, uint32_t duration, lf_reach 
             // An `seu` has rewritten what came in, so that cannot be compared.
             bool steady =
                 !struck || (program->timeout - start < duration && w->plan->sweep->kind != LF_SEU);
-            goes_on = cycle < trace->last_frame || !steady || !is_stationary(w, cycle, came_in);
+            if (!late && trace->probe_count)
+                goes_on = !look_up_outcomes(w, cycle + 1);
+            else if (steady && cycle >= trace->last_frame)
+                goes_on = !is_stationary(w, cycle, came_in);
         }
         restore_golden(w);
         if (!goes_on)
             break;
     }
     for (size_t i = 0; i < n; i++) {
-        hung[i] = running[i] & spread(late);
+        hung[i] |= running[i] & spread(late);
         visible[i] &= ~wrong[i] & ~hung[i];
     }
 }

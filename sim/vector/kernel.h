@@ -9,30 +9,39 @@
 
 static bool report_task(sweep_worker *w, const lf_task *task) {
     publish_errors(w);
-    bool ok = task->root == LF_NONE
-                  ? report_site(w, task->position, task->cycle, 1, at_slot(w->arena, LF_SLOT_1),
+    bool ok = task->kind == LF_TASK_SITE
+                  ? report_site(w, task->index, task->cycle, 1, at_slot(w->arena, LF_SLOT_1),
                                 outcomes_present(w))
-                  : share_outcomes(w, &w->plan->members[task->root], task->cycle, task->repeats);
+                  : share_outcomes(w, &w->plan->members[task->index], task->cycle, task->repeats);
     return ok && deliver_group(w, task->cycle, w->errors);
 }
 
 static bool run_task(sweep_worker *w, const lf_task *task) {
     w->forced_count = 0;
-    if (task->root == LF_NONE)
-        force_site(w, task->position, LF_NONE, UINT64_MAX);
-    else
-        w->forced[w->forced_count++] =
-            (forced_node){w->plan->members[task->root].node, LF_NONE, 0, UINT64_MAX};
+    if (task->kind == LF_TASK_SITE) {
+        force_site(w, task->index, LF_NONE, UINT64_MAX);
+    } else {
+        uint32_t node = task->kind == LF_TASK_REGION
+                            ? w->plan->members[task->index].node
+                            : w->engine->program->first_state + task->index;
+        w->forced[w->forced_count++] = (forced_node){node, LF_NONE, 0, UINT64_MAX};
+    }
     copy_value(of_mask(&w->running), at_slot(w->arena, w->trace->frames[task->cycle].alive),
                w->vectors);
     follow(w, task->cycle, w->plan->sweep->duration, task->reach);
-    return report_task(w, task);
+    if (task->kind != LF_TASK_PROBE)
+        return report_task(w, task);
+    keep_probe(w, task);
+    return true;
 }
 
 // A stretch is one start cycle and some neighbouring sites, whose cones share the cache.
 static bool run_stretch(sweep_worker *w, uint64_t stretch) {
     const lf_plan *plan = w->plan;
     const block_trace *trace = w->trace;
+    if (stretch < trace->probe_count)
+        return run_task(w, &trace->probes[stretch]);
+    stretch -= trace->probe_count;
     uint32_t cycle = plan->sweep->first_cycle + (uint32_t)(stretch / trace->stretches_per_cycle);
     size_t index = stretch % trace->stretches_per_cycle;
     if (trace->stride) {

@@ -11,6 +11,10 @@ static bool list_tasks(const lf_plan *plan, const block_trace *trace, lf_gpu_blo
                        lf_error *err) {
     size_t capacity = 0, per_cycle = (size_t)plan->region_count + plan->direct_count;
     uint32_t last = LF_MIN(trace->last_end, plan->sweep->last_cycle);
+    if (!LF_RESERVE(block->tasks, capacity, trace->probe_count, err))
+        return false;
+    for (; block->task_count < trace->probe_count; block->task_count++)
+        block->tasks[block->task_count] = trace->probes[block->task_count];
     for (uint32_t cycle = plan->sweep->first_cycle; cycle <= last; cycle++) {
         if (!LF_RESERVE(block->tasks, capacity, block->task_count + per_cycle, err))
             return false;
@@ -32,7 +36,9 @@ static void describe_block(sweep_job *job, const block_trace *trace, lf_gpu_bloc
                             .lanes = trace->lines * LINE_LANES,
                             .values = job->engine->arena + (size_t)trace->first_slot * LINE_WORDS,
                             .first_slot = trace->first_slot,
+                            .first_probe_slot = trace->first_probe_slot,
                             .end_slot = trace->next_slot,
+                            .probe_count = trace->probe_count,
                             .frames = trace->frames,
                             .last_end = trace->last_end,
                             .last_frame = trace->last_frame,
@@ -58,7 +64,8 @@ static void report_tasks(sweep_job *job, block_trace *trace, const lf_task *task
             for (int outcome = LF_STATE; outcome < LF_OUTCOME_COUNT; outcome++, from += words)
                 memcpy(worker->outcomes[outcome].words, from, words * sizeof *from);
             memcpy(worker->error_planes, from, bits * words * sizeof *from);
-            if (!job->failed && !engine->kernel->report_task(worker, &tasks[i]))
+            if (!job->failed && tasks[i].kind != LF_TASK_PROBE &&
+                !engine->kernel->report_task(worker, &tasks[i]))
                 fail_job(job, &worker->error);
         }
         lf_sweep_leave(job, worker, trace);

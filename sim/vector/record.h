@@ -149,7 +149,7 @@ static uint32_t record_operands(recorder *r, const uint64_t *operands) {
 // With one operand set every value is uniform, and frames need no slots.
 static bool has_room(const recorder *r, uint32_t frames, size_t values) {
     const block_trace *trace = r->trace;
-    size_t tables = (size_t)frames * r->program->node_count * (sizeof(uint32_t) + 1) / 64;
+    size_t tables = frames * lf_frame_bytes(r->program) / 64;
     return trace->operand_count == 1 ||
            trace->next_slot + tables + values * trace->lines <= trace->end;
 }
@@ -181,6 +181,7 @@ static trace_status record(sweep_worker *w, block_trace *trace, uint32_t *latenc
         return TRACE_TOO_LARGE;
     uint32_t alive =
         record_operands(&r, sweep->operands + trace->first_operand * program->operand_words);
+    trace->last_end = 0;
     memset(trace->result, 0, program->result_bits * sizeof *trace->result);
     memset(latencies, 0xff, trace->operand_count * sizeof *latencies);
     for (uint32_t cycle = 0; cycle <= program->timeout; cycle++) {

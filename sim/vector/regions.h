@@ -18,19 +18,19 @@ static bool reach_dominator(sweep_worker *w, const uint32_t *slots, const lf_mem
                   *h = at_slot(w->arena, slots[gate->high]);
         vec flip_s = spread(gate->select == member->node),
             flip_l = spread(gate->low == member->node);
-        vec flip_h = spread((gate->high == member->node) != (gate->invert != 0));
+        vec flip_h = spread((gate->high == member->node) != (gate->traits >> INVERT_SHIFT));
         for (size_t i = 0; i < n; i++)
             any |= lanes[i] =
                 within[i] & (golden[i] ^ choose(s[i] ^ flip_s, l[i] ^ flip_l, h[i] ^ flip_h));
         return is_set(any);
     }
     const vec *own = at_slot(w->arena, slots[member->node]);
-    vec *flipped = at_slot(w->arena, w->next_scratch);
+    uint32_t slot = faulty_slot(w, member->node, 0);
+    vec *flipped = at_slot(w->arena, slot);
     for (size_t i = 0; i < n; i++)
         flipped[i] = own[i] ^ within[i];
-    set_faulty(w, member->node, w->next_scratch);
-    w->next_scratch += w->trace->lines;
-    settle(w, slots, member->node, member->dominator);
+    set_faulty(w, member->node, slot);
+    settle(w, slots, member->dominator);
     const vec *faulty = value_of(w, slots, member->dominator);
     for (size_t i = 0; i < n; i++)
         any |= lanes[i] = golden[i] ^ faulty[i];
@@ -46,7 +46,7 @@ static const vec *excited_lanes(sweep_worker *w, const uint32_t *slots, const lf
         return lanes;
     const vec *golden = at_slot(w->arena, slots[member->node]);
     vec held = spread((kind == LF_STUCK1) != member->inverted);
-    vec *excited = of_mask(&w->outcomes[LF_MASKED]);
+    vec *excited = of_mask(&w->spare);
     for (size_t i = 0; i < w->vectors; i++)
         excited[i] = lanes[i] & (golden[i] ^ held);
     return excited;

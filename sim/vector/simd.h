@@ -14,6 +14,8 @@
 typedef uint64_t vec __attribute__((vector_size(VECTOR_BYTES), may_alias));
 typedef uint32_t vec32 __attribute__((vector_size(VECTOR_BYTES)));
 
+typedef int32_t signed_vec __attribute__((vector_size(VECTOR_BYTES)));
+
 enum { VECTOR_WORDS = VECTOR_BYTES / 8, LINE_VECTORS = LINE_WORDS / VECTOR_WORDS };
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))

@@ -18,7 +18,7 @@ enum {
     MAX_WORDS = MAX_LINES * LINE_WORDS,
     MAX_LANES = MAX_LINES * LINE_LANES,
     FIRST_FREE_SLOT = LF_SLOT_1 + MAX_LINES,
-    INLINE_READERS = 3,
+    FAR_READERS = 2,
     GROUP_SITES = 64,
     COUNTER_LEVELS = 64,
     REGIONS_PER_STRETCH = 64,
@@ -30,14 +30,27 @@ typedef struct {
     alignas(64) uint64_t words[MAX_WORDS];
 } lane_mask;
 
+enum {
+    IS_STORED = 1,
+    MORE_READERS = 2,
+    // An XOR or buffer all but always passes a difference on, and a faulty value may equal the
+    // fault-free one, so it is not worth fetching that to compare.
+    IS_COMPARED = 4,
+    REGISTER_SHIFT = 3,
+    INVERT_SHIFT = 31,
+};
+
 // Everything that one event reads, in half a cache line.
 typedef struct {
     uint32_t select, low, high;
-    uint32_t invert;                  // all ones or 0
-    uint32_t readers[INLINE_READERS]; // padded, so that they are queued without a branch
-    uint32_t more_readers : 31;
-    uint32_t is_stored : 1;
+    uint32_t traits;           // the bits above, the register, and whether `high` is inverted
+    uint64_t near;             // the readers in its own word of the queue
+    uint32_t far[FAR_READERS]; // the last readers; the gate itself where there are fewer
 } event_gate;
+
+static inline uint32_t register_of(uint32_t traits) {
+    return traits << 1 >> (REGISTER_SHIFT + 1);
+}
 
 // The fault-free run of one block of operand sets. Many sets get a lane each. A few are repeated
 // every `stride` lanes, and each repeat takes another fault.
@@ -55,7 +68,10 @@ typedef struct {
     uint32_t *result;                    // [result bit]: the slot of its value at each lane's L
     uint64_t *golden;                    // the same, lane by lane; only for a sink
     uint32_t first_slot, next_slot, end; // its share of the arena
-    uint64_t stretches_per_cycle, stretch_count;
+    lf_task *probes; // the latest cycle first, so that earlier ones can use them
+    size_t probe_count, probe_capacity;
+    uint32_t first_probe_slot;
+    uint64_t stretches_per_cycle, stretch_count; // each probe is a stretch too
     alignas(64) _Atomic uint64_t next_stretch;
     omp_lock_t counts_lock; // guards its operand sets' counts
 } block_trace;
@@ -79,7 +95,7 @@ typedef struct {
 
 // One thread's state. Between injections `faulty` and the queue are all zero.
 typedef struct {
-    lane_mask running, outcomes[LF_OUTCOME_COUNT];
+    lane_mask running, spare, outcomes[LF_OUTCOME_COUNT];
     lane_mask region_masks[LF_REGION_MASKS];
     lane_mask group_masks[LF_OUTCOME_COUNT][GROUP_SITES];
     lane_counter counters[LF_OUTCOME_COUNT];
@@ -94,10 +110,11 @@ typedef struct {
     size_t vectors; // in a value of the current trace
 
     uint32_t *faulty; // [node]: the slot of its value, if that differs from the frame's
-    uint64_t *queue, *queue_summary;
+    uint64_t *queue;  // a bit for each gate
+    uint32_t first_queued, last_queued; // bounds; UINT32_MAX and 0 when it is empty
     uint32_t *touched, *stored, *carried;
     uint32_t touched_count, stored_count, carried_count;
-    uint32_t scratch, next_scratch, state_scratch[2];
+    uint32_t scratch; // the slot of register 0
     forced_node *forced;
     size_t forced_count;
     uint64_t *error_planes, *errors;
@@ -127,7 +144,6 @@ struct lf_vector {
     const lf_graph *graph;
     const vector_kernel *kernel;
     event_gate *gates;
-    uint32_t summary_words; // of the queue
 
     // The constants, the traces, then each worker's scratch: a faulty slot is above any golden one.
     uint64_t *arena;

@@ -1,8 +1,10 @@
 // Spreads a sweep over threads, in waves: each thread records one block of operand sets, works
 // through that block's tasks, and then helps with the others'.
 #include "sim/vector/sweep.h"
+
 #include "base/clock.h"
 #include "base/memory.h"
+#include <string.h>
 
 // Up to here, filling the lanes with faults is faster than leaving them empty.
 enum { MOST_PACKED_OPERANDS = 64 };
@@ -54,11 +56,41 @@ static size_t stretches(size_t items, size_t per_stretch) {
     return (items + per_stretch - 1) / per_stretch;
 }
 
+// Probes pay where each stands for several roots. They get what is left of the trace's share.
+static bool list_probes(const sweep_job *job, block_trace *trace, lf_error *err) {
+    const lf_sweep *sweep = job->plan.sweep;
+    const lf_program *program = job->engine->program;
+    uint32_t bits = job->engine->graph->state_count;
+    size_t size = (2 + (sweep->sink ? (size_t)program->result_bits : 0)) * trace->lines;
+    trace->probe_count = 0;
+    trace->first_probe_slot = trace->next_slot;
+    if (trace->stride || job->plan.region_count <= bits || sweep->first_cycle >= trace->last_end)
+        return true;
+    if (getenv("LF_NOPROBE"))
+        return true; // TUNING
+    for (uint32_t cycle = 0; cycle <= trace->last_end; cycle++)
+        memset(trace->frames[cycle].probes, 0, bits * sizeof(uint32_t));
+    for (uint32_t cycle = LF_MIN(trace->last_end - 1, sweep->last_cycle) + 1;
+         cycle > sweep->first_cycle; cycle--) {
+        for (uint32_t bit = 0; bit < bits && trace->next_slot + size <= trace->end; bit++) {
+            if (!(trace->frames[cycle].marks[program->first_state + bit] & LF_LIVE_VALUE))
+                continue;
+            if (!LF_RESERVE(trace->probes, trace->probe_capacity, trace->probe_count + 1, err))
+                return false;
+            trace->probes[trace->probe_count++] =
+                (lf_task){LF_TASK_PROBE, bit, cycle, .slot = trace->next_slot};
+            trace->next_slot += (uint32_t)size;
+        }
+    }
+    return true;
+}
+
 static void record_block(sweep_job *job, sweep_worker *worker, block_trace *trace) {
     const lf_sweep *sweep = job->plan.sweep;
     trace_status status =
         job->engine->kernel->record(worker, trace, job->tally.latencies + trace->first_operand);
-    if (status == TRACE_FAILED)
+    if (status == TRACE_FAILED ||
+        (status == TRACE_READY && !list_probes(job, trace, &worker->error)))
         fail_job(job, &worker->error);
     if (status == TRACE_TOO_LARGE)
         job->too_large = true;
@@ -69,7 +101,8 @@ static void record_block(sweep_job *job, sweep_worker *worker, block_trace *trac
                                stretches(job->plan.direct_count, SITES_PER_STRETCH));
     trace->stretch_count = last_start < sweep->first_cycle
                                ? 0
-                               : trace->stretches_per_cycle * (last_start - sweep->first_cycle + 1);
+                               : trace->probe_count + trace->stretches_per_cycle *
+                                                          (last_start - sweep->first_cycle + 1);
     trace->next_stretch = 0;
 }
 

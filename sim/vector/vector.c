@@ -34,9 +34,7 @@ lf_vector *lf_vector_open(const lf_unit_options *options, lf_engine engine, cons
     lf_vector *vector = NULL;
     if (!LF_NEW(vector, 1, err))
         return NULL;
-    *vector = (lf_vector){options,    graph->program,
-                          graph,      kernel_for(engine),
-                          .gpu = gpu, .summary_words = graph->program->node_count / 4096 + 1};
+    *vector = (lf_vector){options, graph->program, graph, kernel_for(engine), .gpu = gpu};
     vector->lines = gpu ? MAX_LINES : vector->kernel->best_lines;
     if (getenv("LF_LINES"))
         vector->lines = (uint32_t)atoi(getenv("LF_LINES")); // TUNING
@@ -54,24 +52,33 @@ size_t lf_vector_batch(const lf_vector *vector) {
     return (size_t)vector->lines * LINE_LANES * vector->trace_count * waves;
 }
 
-static bool build_gates(lf_vector *vector, lf_error *err) {
-    const lf_graph *graph = vector->graph;
-    vector->gates = lf_calloc_aligned(vector->program->node_count, sizeof *vector->gates, err);
-    for (uint32_t node = 0; vector->gates && node < vector->program->node_count; node++) {
-        lf_node from = vector->program->nodes[node];
-        uint32_t count = lf_lists_size(&graph->readers, node);
-        event_gate *gate = &vector->gates[node];
-        *gate = (event_gate){from.select,
-                             from.low,
-                             from.high,
-                             from.invert ? UINT32_MAX : 0,
-                             .more_readers = count > INLINE_READERS,
-                             .is_stored = lf_lists_size(&graph->stores, node) != 0};
-        // Spare entries name a part of the queue that is never looked at.
-        for (uint32_t i = 0; i < INLINE_READERS; i++)
-            gate->readers[i] = i < count ? graph->readers.items[graph->readers.start[node] + i]
-                                         : vector->summary_words * 4096 + i * 64;
+static event_gate build_gate(const lf_graph *graph, uint32_t node) {
+    lf_node from = graph->program->nodes[node];
+    event_gate gate = {from.select, from.low, from.high, .far = {node, node},
+                       .traits = graph->registers[node] << REGISTER_SHIFT |
+                                 (uint32_t)(from.invert != 0) << INVERT_SHIFT};
+    bool stored = lf_lists_size(&graph->stores, node) != 0;
+    bool linear = from.select == 0 || (from.low == from.high && from.invert);
+    if (getenv("LF_CHECK"))
+        linear = false; // TUNING
+    gate.traits |= (stored ? IS_STORED : 0) | (stored || !linear ? IS_COMPARED : 0);
+    unsigned far = 0;
+    for (uint32_t i = graph->readers.start[node + 1]; i-- > graph->readers.start[node];) {
+        uint32_t reader = graph->readers.items[i];
+        if (reader / 64 == node / 64)
+            gate.near |= UINT64_C(1) << reader % 64;
+        else if (far < FAR_READERS)
+            gate.far[far++] = reader;
+        else
+            gate.traits |= MORE_READERS;
     }
+    return gate;
+}
+
+static bool build_gates(lf_vector *vector, lf_error *err) {
+    vector->gates = lf_calloc_aligned(vector->program->node_count, sizeof *vector->gates, err);
+    for (uint32_t node = 0; vector->gates && node < vector->program->node_count; node++)
+        vector->gates[node] = build_gate(vector->graph, node);
     return vector->gates != NULL;
 }
 
@@ -95,20 +102,17 @@ static bool map_arena(lf_vector *vector, size_t lines, lf_error *err) {
 
 static bool build_worker(lf_vector *vector, unsigned thread, uint32_t scratch, lf_error *err) {
     const lf_program *program = vector->program;
-    size_t nodes = (size_t)program->node_count + 1, parts = (size_t)vector->summary_words + 1;
-    uint32_t state_lines = (vector->graph->state_count + 1) * vector->lines;
+    size_t nodes = (size_t)program->node_count + 1;
     sweep_worker *w = vector->workers[thread] = lf_calloc_aligned(1, sizeof *w, err);
     if (!w)
         return false;
     w->engine = vector;
     w->thread = thread;
     w->arena = vector->arena;
-    w->state_scratch[0] = scratch;
-    w->state_scratch[1] = scratch + state_lines;
-    w->next_scratch = w->scratch = scratch + 2 * state_lines;
+    w->scratch = scratch;
+    w->first_queued = UINT32_MAX;
     // Aligned, so that no two threads write to one cache line.
-    w->queue = lf_calloc_aligned(parts * 65, sizeof *w->queue, err);
-    w->queue_summary = w->queue ? w->queue + parts * 64 : NULL;
+    w->queue = lf_calloc_aligned(nodes / 64 + 1, sizeof *w->queue, err);
     w->error_planes =
         lf_calloc_aligned(program->result_bits, (size_t)vector->lines * LINE_BYTES, err);
     return w->queue && w->error_planes && LF_NEW(w->faulty, nodes, err) &&
@@ -134,13 +138,11 @@ bool lf_vector_add_frame(const lf_vector *vector, block_trace *trace, uint32_t c
                          lf_error *err) {
     if (cycle < trace->frame_count)
         return true;
-    size_t nodes = vector->program->node_count;
     if (!LF_RESERVE(trace->frames, trace->frame_capacity, (size_t)cycle + 1, err))
         return false;
-    uint32_t *slots = lf_calloc(nodes, sizeof *slots + 1, err);
+    uint32_t *slots = lf_calloc(lf_frame_bytes(vector->program), 1, err);
     if (slots)
-        trace->frames[trace->frame_count++] =
-            (lf_frame){slots, .marks = (uint8_t *)(slots + nodes)};
+        lf_frame_place(&trace->frames[trace->frame_count++], vector->program, slots);
     return slots != NULL;
 }
 
@@ -158,6 +160,7 @@ static void release_sweep_state(lf_vector *vector) {
         block_trace *trace = &vector->traces[i];
         lf_vector_release_frames(trace);
         free(trace->frames);
+        free(trace->probes);
         free(trace->restless);
         free(trace->result);
         free(trace->golden);
@@ -182,8 +185,7 @@ bool lf_vector_prepare(lf_vector *vector, lf_error *err) {
     size_t least = (program->operand_words * 64 + 2) * vector->lines * LINE_BYTES;
     vector->trace_bytes = LF_MAX(vector->trace_bytes, least * vector->trace_count);
     size_t first_scratch = FIRST_FREE_SLOT + vector->trace_bytes / LINE_BYTES;
-    size_t scratch =
-        (program->node_count + 2 * (size_t)vector->graph->state_count + 3) * vector->lines;
+    size_t scratch = (size_t)vector->graph->register_count * vector->lines;
     bool ok =
         build_gates(vector, err) && map_arena(vector, first_scratch + threads * scratch, err) &&
         LF_NEW(vector->workers, threads, err) &&

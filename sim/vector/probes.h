@@ -1,0 +1,86 @@
+// Keeps the outcomes of probes, and looks up those of faults that have come down to them.
+#ifndef SIM_VECTOR_PROBES_H
+#define SIM_VECTOR_PROBES_H
+
+#include "sim/vector/settle.h"
+
+// The planes to add wrong result bits to, cleared if no lane is wrong yet; NULL without a sink.
+static vec *open_error_planes(sweep_worker *w) {
+    if (!w->plan->sweep->sink)
+        return NULL;
+    if (!any_lane(of_mask(&w->outcomes[LF_VALUE]), w->vectors))
+        memset(w->error_planes, 0, w->engine->program->result_bits * w->vectors * sizeof(vec));
+    return (vec *)w->error_planes;
+}
+
+static void keep_probe(sweep_worker *w, const lf_task *probe) {
+    size_t n = w->vectors;
+    vec *kept = at_slot(w->arena, probe->slot);
+    copy_value(kept, of_mask(&w->outcomes[LF_VALUE]), n);
+    copy_value(kept + n, of_mask(&w->outcomes[LF_HANG]), n);
+    if (w->plan->sweep->sink && any_lane(kept, n))
+        copy_value(kept + 2 * n, (const vec *)w->error_planes, w->engine->program->result_bits * n);
+    __atomic_store_n(&w->trace->frames[probe->cycle].probes[probe->index], probe->slot,
+                     __ATOMIC_RELEASE);
+}
+
+// NULL if the stored bit has no finished probe.
+static const vec *find_probe(const sweep_worker *w, const lf_frame *frame, uint32_t node) {
+    uint32_t bit = node - w->engine->program->first_state;
+    uint32_t slot = __atomic_load_n(&frame->probes[bit], __ATOMIC_ACQUIRE);
+    return slot ? at_slot(w->arena, slot) : NULL;
+}
+
+// Whether each lane has at most one wrong bit, which has a probe or cannot reach the result.
+static bool is_probed(sweep_worker *w, uint32_t cycle) {
+    const lf_frame *frame = &w->trace->frames[cycle];
+    vec *seen = of_mask(&w->spare);
+    memset(seen, 0, w->vectors * sizeof *seen);
+    for (uint32_t i = 0; i < w->carried_count; i++) {
+        uint32_t node = w->carried[i];
+        const vec *faulty = at_slot(w->arena, faulty_slot(w, node, cycle));
+        const vec *golden = at_slot(w->arena, frame->slots[node]);
+        vec twice = {0};
+        for (size_t j = 0; j < w->vectors; j++) {
+            twice |= seen[j] & (faulty[j] ^ golden[j]);
+            seen[j] |= faulty[j] ^ golden[j];
+        }
+        if (is_set(twice) || (frame->marks[node] & LF_LIVE_VALUE && !find_probe(w, frame, node)))
+            return false;
+    }
+    return true;
+}
+
+static void take_outcomes(sweep_worker *w, const vec *kept, const vec *faulty, const vec *golden) {
+    size_t n = w->vectors;
+    vec *planes = open_error_planes(w), *wrong = of_mask(&w->spare);
+    for (size_t i = 0; i < n; i++) {
+        wrong[i] = (faulty[i] ^ golden[i]) & kept[i];
+        of_mask(&w->outcomes[LF_VALUE])[i] |= wrong[i];
+        of_mask(&w->outcomes[LF_HANG])[i] |= (faulty[i] ^ golden[i]) & kept[n + i];
+    }
+    if (!planes || !any_lane(wrong, n))
+        return;
+    for (size_t bit = 0; bit < w->engine->program->result_bits; bit++)
+        for (size_t i = 0; i < n; i++)
+            planes[bit * n + i] |= wrong[i] & kept[(2 + bit) * n + i];
+}
+
+// Settles every running lane from the bits carried into `cycle`, if probes allow it. The fault is
+// over, and no lane is late.
+static bool look_up_outcomes(sweep_worker *w, uint32_t cycle) {
+    const lf_frame *frame = &w->trace->frames[cycle];
+    uint32_t most = w->plan->sweep->sink ? LF_MOST_PROBED_BITS_FOR_SINK : LF_MOST_PROBED_BITS;
+    if (w->carried_count > most || !is_probed(w, cycle))
+        return false;
+    for (uint32_t i = 0; i < w->carried_count; i++) {
+        uint32_t node = w->carried[i];
+        if (frame->marks[node] & LF_LIVE_VALUE)
+            take_outcomes(w, find_probe(w, frame, node),
+                          at_slot(w->arena, faulty_slot(w, node, cycle)),
+                          at_slot(w->arena, frame->slots[node]));
+    }
+    return true;
+}
+
+#endif

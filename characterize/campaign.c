@@ -32,7 +32,7 @@ static bool prepare_store(const lf_campaign *plan, lf_work *work, lf_error *err)
         return true;
     uint64_t *left = NULL;
     bool ok = LF_NEW(left, plan->run_count, err) && list_runs(plan, work, left, err) &&
-              lf_campaign_check_space(plan, left, err);
+              lf_campaign_check_space(plan, plan->runs, left, plan->run_count, err);
     free(left);
     return ok;
 }

@@ -29,7 +29,8 @@ typedef struct {
     lf_notify notify;
 } lf_merge_options;
 
-// Checks everything before it writes. `whole` tells whether no shard was missing.
+// Writes nothing unless the inputs hold the same campaigns and, but for `partial`, all their shards.
+// `whole` tells whether none was missing.
 bool lf_merge(const lf_merge_options *options, bool *whole, lf_error *err);
 
 #endif

@@ -16,6 +16,7 @@ enum {
     ROWS_IN_A_BATCH = 16 << 20,
     IEEE_CHECKED_SETS = 8192, // of drawn ones; on a GPU, checking all would take most of the time
     MARGIN_STEP = 256,
+    SETS_IN_A_PIECE = 1024,
 };
 
 typedef struct {
@@ -46,6 +47,19 @@ static bool report_progress(void *context, double done) {
                             state->done_before + done * (state->done_after - state->done_before));
 }
 
+// Beside a sweep on many cores or a GPU, even drawing the operands would show if it ran on one.
+static unsigned threads_for(const run_state *state, size_t sets) {
+    return sets > SETS_IN_A_PIECE ? lf_unit_settings(state->unit)->threads : 1;
+}
+
+static void fill_operands(const run_state *state, const batch *sets) {
+    size_t words = lf_operand_set_words(state->run->operation);
+#pragma omp parallel for num_threads(threads_for(state, sets->count))
+    for (size_t at = 0; at < sets->count; at += SETS_IN_A_PIECE)
+        lf_campaign_operands(state->plan, state->run, sets->first + at,
+                             LF_MIN(sets->count - at, SETS_IN_A_PIECE), sets->operands + at * words);
+}
+
 static size_t sets_to_check(const run_state *state, const batch *sets) {
     uint64_t limit = state->run->file_operands ? UINT64_MAX : IEEE_CHECKED_SETS;
     if (!lf_ieee_applies(state->run->operation) || sets->first >= limit)
@@ -55,16 +69,19 @@ static size_t sets_to_check(const run_state *state, const batch *sets) {
 
 static void check_ieee(run_state *state, const batch *sets, size_t count) {
     const lf_operation *operation = state->run->operation;
-    lf_tally *tally = &state->tally;
-    tally->sums->ieee_checked += count;
+    uint64_t wrong = 0, earliest = *state->tally.first_ieee_wrong;
+#pragma omp parallel for num_threads(threads_for(state, count)) reduction(+ : wrong) reduction(max : earliest)
     for (size_t i = 0; i < count; i++) {
         uint64_t expected = lf_ieee_result(operation, state->plan->request->rounding,
                                            sets->operands + i * LF_MAX_OPERANDS, NULL);
-        if (lf_ieee_agrees(operation->format, expected, sets->golden[i]))
-            continue;
-        tally->sums->ieee_wrong++;
-        *tally->first_ieee_wrong = LF_MAX(*tally->first_ieee_wrong, ~(sets->first + i));
+        if (!lf_ieee_agrees(operation->format, expected, sets->golden[i])) {
+            wrong++;
+            earliest = LF_MAX(earliest, ~(sets->first + i));
+        }
     }
+    state->tally.sums->ieee_checked += count;
+    state->tally.sums->ieee_wrong += wrong;
+    *state->tally.first_ieee_wrong = earliest;
 }
 
 static bool warn_of_ieee(run_state *state, lf_error *err) {
@@ -95,7 +112,7 @@ static bool warn_of_ieee(run_state *state, lf_error *err) {
 static bool sweep_batch(run_state *state, const batch *sets, lf_error *err) {
     const lf_campaign *plan = state->plan;
     lf_tally *tally = &state->tally;
-    lf_campaign_operands(plan, state->run, sets->first, sets->count, sets->operands);
+    fill_operands(state, sets);
     bool observed = state->observer && (plan->request->keep != LF_KEEP_SUMMARY ||
                                         sets->first < plan->request->histogram_operands);
     size_t checked = sets_to_check(state, sets);
@@ -217,7 +234,6 @@ static bool save(lf_job *job, lf_error *err) {
 // The margin is looked at only here, and each next stop follows from the exact totals at this one,
 // so the last stop does not depend on how the work was split.
 static bool extend_to_margin(lf_job *job, lf_error *err) {
-    (void)err;
     const run_state *state = job->context;
     lf_rates rates = lf_tally_rates(&state->tally, job->done);
     double excess = lf_rates_margin(&rates) / state->plan->request->margin;
@@ -225,7 +241,8 @@ static bool extend_to_margin(lf_job *job, lf_error *err) {
         return true;
     double steps = ceil((double)job->done * fmin(1.05 * excess * excess, 4) / MARGIN_STEP);
     job->items = LF_MIN((uint64_t)steps * MARGIN_STEP, state->run->most_operands);
-    return true;
+    return !state->store ||
+           lf_campaign_check_space(state->plan, state->run, &(uint64_t){job->items - job->done}, 1, err);
 }
 
 static bool recall_engine(const run_state *state, lf_run_result *result, lf_error *err) {

@@ -40,9 +40,9 @@ lf_sweep lf_campaign_sweep(const lf_campaign *plan);
 // At least as many injections as one operand set has.
 double lf_campaign_most_injections(const lf_campaign *plan, const lf_run_plan *run);
 
-// Fails if the rows that --keep asks for would not fit beside the database. `left` has each run's
-// operand sets still to do.
-bool lf_campaign_check_space(const lf_campaign *plan, const uint64_t *left, lf_error *err);
+// Fails if the rows that --keep asks for would not fit beside the database. `left` has the
+// operand sets still to do of each of `count` runs.
+bool lf_campaign_check_space(const lf_campaign *plan, const lf_run_plan *runs, const uint64_t *left, size_t count, lf_error *err);
 
 bool lf_run(const lf_campaign *plan, const lf_run_plan *run, lf_work *work, lf_run_result *result,
             lf_error *err);

@@ -47,11 +47,11 @@ static bool probe(const lf_campaign *plan, const lf_run_plan *run, double *rows,
     return ok;
 }
 
-static bool estimate(const lf_campaign *plan, const uint64_t *left, bool by_probing, double *rows,
+static bool estimate(const lf_campaign *plan, const lf_run_plan *runs, const uint64_t *left, size_t count, bool by_probing, double *rows,
                      double *bytes, lf_error *err) {
     *rows = *bytes = 0;
-    for (size_t i = 0; i < plan->run_count; i++) {
-        const lf_run_plan *run = &plan->runs[i];
+    for (size_t i = 0; i < count; i++) {
+        const lf_run_plan *run = &runs[i];
         double per_set = lf_campaign_most_injections(plan, run), value_errors = per_set;
         if (by_probing && left[i] > 0 && !probe(plan, run, &per_set, &value_errors, err))
             return false;
@@ -61,15 +61,15 @@ static bool estimate(const lf_campaign *plan, const uint64_t *left, bool by_prob
     return true;
 }
 
-bool lf_campaign_check_space(const lf_campaign *plan, const uint64_t *left, lf_error *err) {
+bool lf_campaign_check_space(const lf_campaign *plan, const lf_run_plan *runs, const uint64_t *left, size_t count, lf_error *err) {
     const char *database = plan->options->database;
     struct statvfs disk;
     if (plan->request->keep == LF_KEEP_SUMMARY || statvfs(database, &disk) != 0 ||
         disk.f_blocks == 0)
         return true;
     double room = (double)disk.f_bavail * (double)disk.f_frsize, rows = 0, bytes = 0;
-    if (!estimate(plan, left, false, &rows, &bytes, err) ||
-        (bytes > room && !estimate(plan, left, true, &rows, &bytes, err)))
+    if (!estimate(plan, runs, left, count, false, &rows, &bytes, err) ||
+        (bytes > room && !estimate(plan, runs, left, count, true, &rows, &bytes, err)))
         return false;
     return bytes <= room ||
            LF_FAIL(err,

@@ -135,11 +135,14 @@ static bool commit(schedule *plan, lf_error *err) {
     double start = lf_seconds(), interval = plan->work->options.checkpoint_seconds;
     if (!store || (start < plan->commit_due && items_left(plan) > 0))
         return true;
-    bool ok = (!job->save || job->save(job, err)) &&
-              lf_ledger_save(store, plan->id, job, &plan->taken, err) && lf_store_commit(store, err);
-    // Half an interval, or a round that ends a little early would wait for the whole next one.
-    plan->commit_due = lf_seconds() + interval / 2;
-    return ok;
+    if ((job->save && !job->save(job, err)) ||
+        !lf_ledger_save(store, plan->id, job, &plan->taken, err))
+        return false;
+    // Half an interval, or a round that ends a little early would wait for the whole next one. The
+    // totals of millions of sites take seconds to write, and get at most a tenth of the time.
+    double pause = interval > 0 ? fmax(interval / 2, 9 * (lf_seconds() - start)) : 0;
+    plan->commit_due = lf_seconds() + pause;
+    return lf_store_commit(store, err);
 }
 
 static bool run_rounds(schedule *plan, lf_error *err) {

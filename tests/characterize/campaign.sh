@@ -41,12 +41,12 @@ expect_same_rows() {
     expect_equal "$1" "$got" "$3"
 }
 
-# await_progress DB: until a running campaign has committed something.
+# await_progress DB [SETS]: until a running campaign has committed more operand sets than that.
 await_progress() {
     local tries
     for ((tries = 0; tries < 1500; tries++)); do
-        [[ -s $1 && $(ask "$1" 'SELECT sum(operands) > 0 FROM runs' 2>/dev/null) == 1 ]] && return
-        sleep 0.02
+        [[ -s $1 && $(ask "$1" "SELECT sum(done) > ${2:-0} FROM jobs" 2>/dev/null) == 1 ]] && return
+        sleep 0.05
     done
     fail "nothing was committed to $1"
 }

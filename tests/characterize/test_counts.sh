@@ -78,6 +78,17 @@ expect_exit 0 'no injections' "${example[@]}" --margin 1% --cycle 50
 
 expect_equal 62 "$("${example[@]}" --operands 1 --fault seu --json 2>/dev/null | jq '.runs[0].sites')" \
     "the sites of seu"
+
+# A module's filter takes those inside it, and a file of pairs serves every operation but fma.
+"$LINEFLIP" characterize --design fpu16 --operands-file exact.csv --module denormalize --cycle 4 \
+    --by source --top all --threads 1 --json -o parts.db >parts.json 2>messages
+grep -q 'leaving out fma' messages || fail "fma was not left out: $(<messages)"
+expect_equal $'fpu.denormalize\nfpu.denormalize.shift' \
+    "$(ask parts.db 'SELECT DISTINCT module FROM cycles ORDER BY 1')" "the filtered modules"
+expect_equal "$(ask parts.db "SELECT coalesce(source, ''), count(*), sum(value) FROM site_details
+                              WHERE op = 'add' GROUP BY 1 ORDER BY sum(value + hang) DESC, 1")" \
+    "$(jq -r '.runs[0].ranking[] | [.name, .sites, .value] | join("|")' parts.json)" "source lines"
+
 expect_exit 2 "no site is named 'nothing'" "${example[@]}" --site nothing -o never.db
 expect_exit 2 "no module is named" "${example[@]}" --module serial -o never.db
 expect_exit 2 'mul' "${example[@]}" --op div -o never.db

@@ -7,6 +7,8 @@ quietly "${example[@]}" --operands 30 --inputs corners --keep all -o half.db
 sed 's/binary16/bfloat16/' serial_mul.yaml >brain.yaml
 quietly "${example[@]}" --design brain.yaml --operands 30 --inputs bits --cycle 0 --keep all \
     -o brain.db
+quietly "$LINEFLIP" characterize --op mul --operands 6 --inputs log-uniform --module round \
+    --keep errors --threads 1 -o double.db
 
 # 130 outputs, each the XOR of its input with a line that all share, so every error is known.
 {
@@ -24,22 +26,23 @@ import collections, math, sqlite3, struct
 
 def half(bits): return struct.unpack('<e', struct.pack('<H', bits))[0]
 def brain(bits): return struct.unpack('<f', struct.pack('<I', bits << 16))[0]
-def place(bits): return -1 - (bits & 0x7fff) if bits >> 15 else bits
+def double(bits): return struct.unpack('<d', struct.pack('<Q', bits))[0]
+def place(bits, sign): return -1 - (bits ^ 1 << sign) if bits >> sign else bits
 
 def bins(golden, result, value):
     flipped = [i for i in range(130) if (golden ^ result) >> i & 1]
     yield from [('bit', i) for i in flipped] + [('flipped', len(flipped))]
     if not value: return
-    right, wrong = value(golden), value(result)
+    right, wrong, sign = value(golden), value(result), 63 if value is double else 15
     if not math.isfinite(right): yield 'golden_not_finite', 0
     elif not math.isfinite(wrong): yield 'nan' if math.isnan(wrong) else 'infinity', 0
     else:
-        yield 'sign_flip' if 15 in flipped else 'same_sign', 0
-        yield 'ulp', abs(place(golden) - place(result)).bit_length() - 1
-        size = -64 if wrong == right else math.frexp((wrong - right) / right)[1] - 1 if right else 64
-        yield 'relative', max(-64, min(64, size))
+        yield 'sign_flip' if sign in flipped else 'same_sign', 0
+        yield 'ulp', abs(place(golden, sign) - place(result, sign)).bit_length() - 1
+        ratio = 0 if wrong == right else abs((wrong - right) / right) if right else math.inf
+        yield 'relative', math.frexp(max(2.0 ** -64, min(2.0 ** 64, ratio)))[1] - 1
 
-for name, value in ('half', half), ('brain', brain), ('wide', None):
+for name, value in ('half', half), ('brain', brain), ('double', double), ('wide', None):
     db = sqlite3.connect(name + '.db')
     wanted = collections.Counter()
     for golden, result, count in db.execute(

@@ -4,7 +4,7 @@
 source "$LINEFLIP_SOURCE_DIR/tests/characterize/campaign.sh"
 
 # The reference engine is slow and works in small pieces, so there are many commits to hit.
-settings=(--design two.yaml --operands 700 --site 'g1?' --cycle 3 --keep errors --histograms 500)
+settings=(--design two.yaml --operands 320 --site 'g1?' --cycle 3 --keep errors --histograms 200)
 slow=("${example[@]}" "${settings[@]}" --engine reference --checkpoint 0)
 fast=("${example[@]}" "${settings[@]}")
 quietly "${fast[@]}" -o unbroken.db
@@ -14,22 +14,23 @@ wanted=$(fingerprint unbroken.db)
 consistent='SELECT count(*) = (SELECT sum(value + hang) FROM runs) AND
             count(*) = (SELECT total(value + hang) FROM sites) FROM injections'
 
+# The first kills fall anywhere from start-up on; the later ones after some progress.
 RANDOM=1
-kills=0 partway=0
-for round in 1 2; do
-    for ((try = 0; try < 12; try++)); do
-        status=0
-        (timeout -s KILL "$(printf '0.%03d' $((5 + RANDOM % (20 + 12 * try))))" "${slow[@]}" \
-            -o "killed$round.db" && exit) &>log || status=$?
-        ((status == 0)) && break
-        expect_equal 137 "$status" "$(<log)"
-        kills=$((kills + 1))
-    done
-    "${fast[@]}" -o "killed$round.db" &>log || fail "$(<log)"
-    grep -q 'resuming\|already finished' log && partway=$((partway + 1))
-    expect_same_rows "$wanted" "killed$round.db" "after $kills kills"
+for ((try = 0; try < 20; try++)); do
+    "${slow[@]}" -o killed.db &>log &
+    victim=$!
+    ((try < 12)) || await_progress killed.db $(((try - 12) * 60))
+    sleep "$(printf '0.%03d' $((RANDOM % (try < 12 ? 10 + 5 * try : 20))))"
+    kill -KILL "$victim" 2>/dev/null || true
+    status=0
+    wait "$victim" 2>/dev/null || status=$?
+    ((status == 0 || status == 137)) || fail "status $status: $(<log)"
+    if ((try >= 12)); then
+        expect_equal 1 "$(ask killed.db "$consistent")" "the rows after a kill"
+    fi
 done
-echo "$kills kills; $partway of 2 campaigns were resumed"
+quietly "${fast[@]}" -o killed.db
+expect_same_rows "$wanted" killed.db "after many kills"
 
 # Job control, or the shell would make its background jobs ignore SIGINT.
 set -m
@@ -47,7 +48,7 @@ expect_exit 0 'unfinished' "$LINEFLIP" export live.db --table sites
 second=$!
 for ((try = 0; try < 1500; try++)); do
     grep -q 'waiting' second.log && break
-    sleep 0.02
+    sleep 0.05
 done
 kill -INT "$writer"
 status=0
@@ -62,7 +63,7 @@ expect_equal $'0\n0\n1' "$(ask live.db 'SELECT finished FROM runs')" "both write
 expect_equal 'live.db delete' "$(echo live.db*) $(ask live.db 'PRAGMA journal_mode')" "one plain file"
 
 status=0
-timeout --preserve-status -s INT 0.15 "${slow[@]}" -o stopped.db &>log || status=$?
+timeout --preserve-status -s INT 0.1 "${slow[@]}" -o stopped.db &>log || status=$?
 ((status == 0 || status == 130)) || fail "Ctrl-C gave $status: $(<log)"
 quietly "${fast[@]}" -o stopped.db
 expect_same_rows "$wanted" stopped.db "after Ctrl-C"

@@ -7,6 +7,7 @@ shopt -s inherit_errexit
 cp "$LINEFLIP_SOURCE_DIR"/tests/data/example/* .
 
 # The example multiplier, whose results come in cycles 3 to 13.
+# shellcheck disable=SC2034
 example=("$LINEFLIP" characterize --design serial_mul.yaml --threads 1)
 
 # quietly COMMAND...: shows its output only if it fails.

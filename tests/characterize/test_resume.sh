@@ -68,7 +68,7 @@ timeout --preserve-status -s INT 0.1 "${slow[@]}" -o stopped.db &>log || status=
 quietly "${fast[@]}" -o stopped.db
 expect_same_rows "$wanted" stopped.db "after Ctrl-C"
 
-(ulimit -f 230 && expect_exit 1 'limited.db' "${slow[@]}" -o limited.db)
+(ulimit -f 180 && expect_exit 1 'limited.db' "${slow[@]}" -o limited.db)
 quietly "${fast[@]}" -o limited.db
 expect_same_rows "$wanted" limited.db "after a limit on file size"
 
@@ -76,7 +76,7 @@ mkdir small
 if unshare -rm mount -t tmpfs none small 2>/dev/null; then
     # shellcheck disable=SC2016
     quietly unshare -rm bash -ec '
-        mount -t tmpfs -o size=420k none small
+        mount -t tmpfs -o size=220k none small
         "$@" -o small/full.db 2>full.log && exit 1
         mount -o remount,size=20m small
         "$@" --engine auto -o small/full.db

@@ -39,7 +39,8 @@ bool lf_ledger_enter(lf_store *store, const lf_identity *identity, lf_shard shar
         !lf_store_integer(
             store,
             "SELECT finished OR EXISTS (SELECT 1 FROM shards s WHERE s.campaign_id = ?1 AND"
-            " shard = ?2 AND shard_count = ?3 AND s.finished) FROM campaigns WHERE campaign_id = ?1",
+            " shard = ?2 AND shard_count = ?3 AND s.finished) FROM campaigns WHERE campaign_id = "
+            "?1",
             LF_VALUES(LF_INTEGER(*campaign), LF_INTEGER(shard.index), LF_INTEGER(shard.count)),
             &over, err))
         return false;
@@ -114,7 +115,8 @@ static bool add_row(const lf_query *row, lf_job *job, lf_error *err) {
 
 bool lf_ledger_load(lf_store *store, int64_t id, lf_job *job, lf_error *err) {
     lf_query query = lf_query_start(
-        store, "SELECT items, done, seconds, sum_count, max_count, totals FROM jobs WHERE job_id = ?1",
+        store,
+        "SELECT items, done, seconds, sum_count, max_count, totals FROM jobs WHERE job_id = ?1",
         LF_VALUES(LF_INTEGER(id)), err);
     bool ok = !lf_query_next(&query) || add_row(&query, job, err);
     return lf_query_end(&query) && ok;

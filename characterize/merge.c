@@ -105,12 +105,12 @@ static bool merge_campaign(merging *merge, const char *kind, lf_error *err) {
                             " USING (identity) WHERE s.campaign_id = ?",
                             LF_VALUES(LF_INTEGER(step->source_campaign)), &step->campaign, err) &&
            merge_jobs(merge, err) &&
-           lf_store_execute(step->store,
-                            "INSERT INTO main.shards SELECT ?, shard, shard_count, finished"
-                            " FROM source.shards WHERE campaign_id = ?"
-                            " ON CONFLICT DO UPDATE SET finished = finished OR excluded.finished",
-                            LF_VALUES(LF_INTEGER(step->campaign), LF_INTEGER(step->source_campaign)),
-                            err) &&
+           lf_store_execute(
+               step->store,
+               "INSERT INTO main.shards SELECT ?, shard, shard_count, finished"
+               " FROM source.shards WHERE campaign_id = ?"
+               " ON CONFLICT DO UPDATE SET finished = finished OR excluded.finished",
+               LF_VALUES(LF_INTEGER(step->campaign), LF_INTEGER(step->source_campaign)), err) &&
            lf_ledger_settle(step->store, step->campaign, err);
 }
 

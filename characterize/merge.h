@@ -4,8 +4,8 @@
 
 #include "characterize/store.h"
 
-// One job of one shard, whose totals (if it has any yet) have just been added to the output's. The shard's tables are
-// `source.TABLE`, and a transaction is open.
+// One job of one shard, whose totals (if it has any yet) have just been added to the output's. The
+// shard's tables are `source.TABLE`, and a transaction is open.
 typedef struct {
     lf_store *store;
     int64_t campaign, source_campaign;
@@ -29,8 +29,8 @@ typedef struct {
     lf_notify notify;
 } lf_merge_options;
 
-// Writes nothing unless the inputs hold the same campaigns and, but for `partial`, all their shards.
-// `whole` tells whether none was missing.
+// Writes nothing unless the inputs hold the same campaigns and, but for `partial`, all their
+// shards. `whole` tells whether none was missing.
 bool lf_merge(const lf_merge_options *options, bool *whole, lf_error *err);
 
 #endif

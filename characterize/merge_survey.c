@@ -17,9 +17,9 @@ typedef struct {
 
 typedef struct {
     char *identity, *command;
-    uint32_t shard_count;  // the finest split seen
-    bool any_finished;     // or else jobs may be missing from the list
-    size_t seen_in;        // how many of the inputs
+    uint32_t shard_count; // the finest split seen
+    bool any_finished;    // or else jobs may be missing from the list
+    size_t seen_in;       // how many of the inputs
     job_cover *jobs;
     size_t job_count, job_capacity;
 } campaign_cover;
@@ -103,8 +103,8 @@ static bool cover_file(survey *seen, lf_store *store, const char *first, bool is
         NULL, err);
     bool ok = true;
     while (ok && lf_query_next(&rows)) {
-        campaign_cover *campaign =
-            is_first ? add_campaign(seen, &rows, err) : find_campaign(seen, lf_query_text(&rows, 1));
+        campaign_cover *campaign = is_first ? add_campaign(seen, &rows, err)
+                                            : find_campaign(seen, lf_query_text(&rows, 1));
         if (!campaign) {
             ok = !first ||
                  (!is_first && differ(lf_store_path(store), first, lf_query_text(&rows, 2), err));
@@ -134,7 +134,8 @@ static bool cover_output(survey *seen, lf_error *err) {
     struct stat status;
     if (stat(seen->options->output, &status) != 0 || status.st_size == 0)
         return true;
-    lf_store *store = lf_store_open(seen->options->output, LF_STORE_READ, seen->options->notify, err);
+    lf_store *store =
+        lf_store_open(seen->options->output, LF_STORE_READ, seen->options->notify, err);
     bool ok = store && cover_file(seen, store, NULL, false, err);
     lf_store_close(store);
     return ok;
@@ -164,7 +165,8 @@ static bool check_whole(const survey *seen, const campaign_cover *campaign, bool
     *whole = false;
     lf_error_set(err, LF_ERROR_FAILED, "missing or unfinished: shard%s %s of `%s`%s",
                  missing > 1 ? "s" : "", list, campaign->command,
-                 seen->options->partial ? "" : ". Nothing was merged; --partial merges what there is");
+                 seen->options->partial ? ""
+                                        : ". Nothing was merged; --partial merges what there is");
     if (seen->options->partial)
         lf_notifyf(seen->options->notify, "%s", err->message);
     return seen->options->partial;

@@ -164,8 +164,8 @@ static bool keep_block(lf_observer *observer, const lf_group *group, size_t word
 static bool keep_rows(lf_observer *observer, const lf_group *group, size_t word, lf_error *err) {
     for (size_t i = 0; i < group->site_count; i++) {
         size_t at = i * group->mask_stride + word;
-        uint64_t lanes[LF_OUTCOME_COUNT] = {[LF_VALUE] = group->value[at],
-                                            [LF_HANG] = group->hang[at]};
+        uint64_t lanes[LF_OUTCOME_COUNT] = {
+            [LF_VALUE] = group->value[at], [LF_HANG] = group->hang[at]};
         if (observer->request->keep == LF_KEEP_ALL) {
             lanes[LF_STATE] = group->state[at];
             lanes[LF_MASKED] =
@@ -173,9 +173,9 @@ static bool keep_rows(lf_observer *observer, const lf_group *group, size_t word,
         }
         uint32_t site = observer->sweep->sites[group->sites[i]];
         for (lf_outcome outcome = LF_MASKED; outcome < LF_OUTCOME_COUNT; outcome++)
-            if (lanes[outcome] && !keep_block(observer, group, word,
-                                              lf_strike(site, group->cycle, outcome),
-                                              lanes[outcome], err))
+            if (lanes[outcome] &&
+                !keep_block(observer, group, word, lf_strike(site, group->cycle, outcome),
+                            lanes[outcome], err))
                 return false;
     }
     return true;

@@ -98,11 +98,10 @@ void lf_campaign_free(lf_campaign *plan) {
 lf_hash lf_campaign_hash(const lf_campaign *plan) {
     const lf_request *request = plan->request;
     lf_hash hash = request->design->hash;
-    const uint64_t numbers[] = {request->inputs,     request->seed,
-                                request->rounding,   request->kind,
-                                request->first_cycle, request->last_cycle,
-                                request->duration,   request->keep,
-                                request->histogram_operands};
+    const uint64_t numbers[] = {
+        request->inputs,   request->seed,        request->rounding,
+        request->kind,     request->first_cycle, request->last_cycle,
+        request->duration, request->keep,        request->histogram_operands};
     lf_hash_bytes(&hash, numbers, sizeof numbers);
     lf_hash_bytes(&hash, &request->margin, sizeof request->margin);
     lf_hash_bytes(&hash, plan->sites.items, plan->sites.count * sizeof *plan->sites.items);
@@ -125,8 +124,8 @@ lf_job lf_campaign_job(const lf_campaign *plan, const lf_run_plan *run) {
                                  : run->most_operands};
 }
 
-void lf_campaign_operands(const lf_campaign *plan, const lf_run_plan *run, uint64_t first, size_t count,
-                      uint64_t *operands) {
+void lf_campaign_operands(const lf_campaign *plan, const lf_run_plan *run, uint64_t first,
+                          size_t count, uint64_t *operands) {
     size_t words = lf_operand_set_words(run->operation);
     if (run->file_operands)
         memcpy(operands, run->file_operands + first * words, count * words * sizeof *operands);
@@ -136,7 +135,7 @@ void lf_campaign_operands(const lf_campaign *plan, const lf_run_plan *run, uint6
 }
 
 lf_unit *lf_campaign_unit(const lf_campaign *plan, const lf_run_plan *run, uint64_t operand_sets,
-                      lf_error *err) {
+                          lf_error *err) {
     const lf_request *request = plan->request;
     return lf_unit_open(&(lf_unit_options){.design = request->design,
                                            .operation = run->operation,

@@ -7,9 +7,9 @@
 
 // A result is lf_words(result_bits) words.
 typedef enum {
-    LF_RECORD_BLOCK,  // strike, first operand, lane mask; for value errors, each lane's result
-    LF_RECORD_SAMPLE, // priority, operand, strike, result; in order of priority
-    LF_RECORD_OPERANDS,  // operand, the operand set, golden
+    LF_RECORD_BLOCK,    // strike, first operand, lane mask; for value errors, each lane's result
+    LF_RECORD_SAMPLE,   // priority, operand, strike, result; in order of priority
+    LF_RECORD_OPERANDS, // operand, the operand set, golden
     LF_RECORD_KIND_COUNT
 } lf_record_kind;
 

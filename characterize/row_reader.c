@@ -25,7 +25,8 @@ typedef struct {
 } reader;
 
 static bool damaged(const lf_query *query) {
-    return LF_FAIL(query->err, "%s: the stored injections are damaged", lf_store_path(query->store));
+    return LF_FAIL(query->err, "%s: the stored injections are damaged",
+                   lf_store_path(query->store));
 }
 
 static bool load_set(lf_query *lookup, operand_set *set, int64_t run, int64_t operand) {
@@ -69,9 +70,12 @@ static bool unpack_block(reader *rows, const lf_query *block) {
     if (!LF_RESERVE(rows->result, rows->result_capacity, digits + 3, block->err))
         return false;
     const char *columns[LF_INJECTION_COLUMNS] = {
-        [RUN] = lf_query_text(block, BLOCK_RUN),   [OP] = lf_query_text(block, BLOCK_OP),
-        [SITE] = lf_query_text(block, BLOCK_SITE), [CYCLE] = lf_query_text(block, BLOCK_CYCLE),
-        [OUTCOME] = lf_outcome_names[outcome],     [RESULT] = outcome == LF_VALUE ? rows->result : NULL};
+        [RUN] = lf_query_text(block, BLOCK_RUN),
+        [OP] = lf_query_text(block, BLOCK_OP),
+        [SITE] = lf_query_text(block, BLOCK_SITE),
+        [CYCLE] = lf_query_text(block, BLOCK_CYCLE),
+        [OUTCOME] = lf_outcome_names[outcome],
+        [RESULT] = outcome == LF_VALUE ? rows->result : NULL};
     for (size_t i = 0; lanes[i] && !rows->stopped; i++) {
         int64_t operand = first + lanes[i] - '0';
         operand_set *set = &rows->cache[(uint64_t)operand % CACHED_SETS];
@@ -96,7 +100,8 @@ bool lf_read_injections(lf_store *store, lf_injection_visitor visit, void *conte
     if (!LF_NEW(rows.cache, CACHED_SETS, err))
         return false;
     rows.lookup = lf_query_start(
-        store, "SELECT a, b, c, golden FROM operand_sets WHERE run_id = ? AND operand = ?", NULL, err);
+        store, "SELECT a, b, c, golden FROM operand_sets WHERE run_id = ? AND operand = ?", NULL,
+        err);
     lf_query blocks = lf_query_start(
         store,
         "SELECT i.run_id, r.op, s.name, (strike >> 2) & 131071, strike & 3, first_operand, lanes,"

@@ -13,7 +13,7 @@ struct lf_row_writer {
     int64_t run, sample_limit;
     const lf_operation *operation;
     sqlite3_stmt *statements[LF_RECORD_KIND_COUNT][2]; // for one row, and for ROWS_AT_ONCE
-    char *scratch; // for one parameter
+    char *scratch;                                     // for one parameter
 };
 
 lf_row_writer *lf_row_writer_open(lf_store *store, int64_t run, const lf_operation *operation,
@@ -24,7 +24,8 @@ lf_row_writer *lf_row_writer_open(lf_store *store, int64_t run, const lf_operati
     *writer = (lf_row_writer){
         .store = store, .run = run, .sample_limit = INT64_MAX, .operation = operation};
     size_t widest = LF_MAX(operation->format.bits, operation->result_bits);
-    if (LF_NEW(writer->scratch, lf_hex_size(widest) + 64 * lf_words(widest) * sizeof(uint64_t), err))
+    if (LF_NEW(writer->scratch, lf_hex_size(widest) + 64 * lf_words(widest) * sizeof(uint64_t),
+               err))
         return writer;
     free(writer);
     return NULL;

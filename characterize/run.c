@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum {
-    SWEEP_BYTES = 32 << 20,  // for the operand sets of one sweep and their results
+    SWEEP_BYTES = 32 << 20, // for the operand sets of one sweep and their results
     ROWS_IN_A_BATCH = 16 << 20,
     IEEE_CHECKED_SETS = 8192, // of drawn ones; on a GPU, checking all would take most of the time
     MARGIN_STEP = 256,
@@ -27,8 +27,8 @@ typedef struct {
     int64_t id;
     lf_tally tally;
     lf_unit *unit;
-    lf_observer *observer; // NULL without a database
-    lf_row_writer *writer; // NULL without a store
+    lf_observer *observer;          // NULL without a database
+    lf_row_writer *writer;          // NULL without a store
     double done_before, done_after; // the share of `compute` done at either end of this sweep
     bool warned;
 } run_state;
@@ -57,7 +57,8 @@ static void fill_operands(const run_state *state, const batch *sets) {
 #pragma omp parallel for num_threads(threads_for(state, sets->count))
     for (size_t at = 0; at < sets->count; at += SETS_IN_A_PIECE)
         lf_campaign_operands(state->plan, state->run, sets->first + at,
-                             LF_MIN(sets->count - at, SETS_IN_A_PIECE), sets->operands + at * words);
+                             LF_MIN(sets->count - at, SETS_IN_A_PIECE),
+                             sets->operands + at * words);
 }
 
 static size_t sets_to_check(const run_state *state, const batch *sets) {
@@ -145,10 +146,9 @@ static bool sweep_batch(run_state *state, const batch *sets, lf_error *err) {
 static bool sweep_sets(run_state *state, uint64_t first, size_t count, lf_error *err) {
     const lf_operation *operation = state->run->operation;
     batch sets = {.first = first, .count = count};
-    bool ok = count == 0 ||
-              (LF_NEW(sets.operands, count * lf_operand_set_words(operation), err) &&
-               LF_NEW(sets.golden, count * lf_words(operation->result_bits), err) &&
-               LF_NEW(sets.counts, count, err) && sweep_batch(state, &sets, err));
+    bool ok = count == 0 || (LF_NEW(sets.operands, count * lf_operand_set_words(operation), err) &&
+                             LF_NEW(sets.golden, count * lf_words(operation->result_bits), err) &&
+                             LF_NEW(sets.counts, count, err) && sweep_batch(state, &sets, err));
     free(sets.operands);
     free(sets.golden);
     free(sets.counts);
@@ -191,9 +191,9 @@ static bool prepare(lf_job *job, lf_error *err) {
     const lf_campaign *plan = state->plan;
     const lf_operation *operation = state->run->operation;
     // A margin of m takes some 1 / m^2 operand sets where they differ widely, and 4 / m at least.
-    uint64_t sets = plan->request->margin > 0
-                        ? (uint64_t)fmin((double)state->run->most_operands, 4 / plan->request->margin)
-                        : job->items - job->done;
+    uint64_t sets = plan->request->margin > 0 ? (uint64_t)fmin((double)state->run->most_operands,
+                                                               4 / plan->request->margin)
+                                              : job->items - job->done;
     uint64_t parts = (uint64_t)plan->options->shard.count * lf_cluster_size(plan->options->cluster);
     state->unit = lf_campaign_unit(plan, state->run, (sets + parts - 1) / parts, err);
     if (!state->unit)
@@ -241,8 +241,8 @@ static bool extend_to_margin(lf_job *job, lf_error *err) {
         return true;
     double steps = ceil((double)job->done * fmin(1.05 * excess * excess, 4) / MARGIN_STEP);
     job->items = LF_MIN((uint64_t)steps * MARGIN_STEP, state->run->most_operands);
-    return !state->store ||
-           lf_campaign_check_space(state->plan, state->run, &(uint64_t){job->items - job->done}, 1, err);
+    return !state->store || lf_campaign_check_space(state->plan, state->run,
+                                                    &(uint64_t){job->items - job->done}, 1, err);
 }
 
 static bool recall_engine(const run_state *state, lf_run_result *result, lf_error *err) {

@@ -29,10 +29,10 @@ lf_hash lf_campaign_hash(const lf_campaign *plan);
 // The run's job with only its name and first number of items.
 lf_job lf_campaign_job(const lf_campaign *plan, const lf_run_plan *run);
 
-void lf_campaign_operands(const lf_campaign *plan, const lf_run_plan *run, uint64_t first, size_t count,
-                      uint64_t *operands);
+void lf_campaign_operands(const lf_campaign *plan, const lf_run_plan *run, uint64_t first,
+                          size_t count, uint64_t *operands);
 lf_unit *lf_campaign_unit(const lf_campaign *plan, const lf_run_plan *run, uint64_t operand_sets,
-                      lf_error *err);
+                          lf_error *err);
 
 // With the sites and faults filled in.
 lf_sweep lf_campaign_sweep(const lf_campaign *plan);
@@ -42,7 +42,8 @@ double lf_campaign_most_injections(const lf_campaign *plan, const lf_run_plan *r
 
 // Fails if the rows that --keep asks for would not fit beside the database. `left` has the
 // operand sets still to do of each of `count` runs.
-bool lf_campaign_check_space(const lf_campaign *plan, const lf_run_plan *runs, const uint64_t *left, size_t count, lf_error *err);
+bool lf_campaign_check_space(const lf_campaign *plan, const lf_run_plan *runs, const uint64_t *left,
+                             size_t count, lf_error *err);
 
 bool lf_run(const lf_campaign *plan, const lf_run_plan *run, lf_work *work, lf_run_result *result,
             lf_error *err);

@@ -12,11 +12,11 @@ typedef struct {
 } run_pair;
 
 static bool read_source_run(const lf_merge_step *step, run_pair *run, lf_error *err) {
-    lf_query query = lf_query_start(
-        step->store,
-        "SELECT run_id, design_id, timeout, result_bits FROM source.run_settings"
-        " WHERE campaign_id = ? AND op = ?",
-        LF_VALUES(LF_INTEGER(step->source_campaign), LF_TEXT(step->job)), err);
+    lf_query query =
+        lf_query_start(step->store,
+                       "SELECT run_id, design_id, timeout, result_bits FROM source.run_settings"
+                       " WHERE campaign_id = ? AND op = ?",
+                       LF_VALUES(LF_INTEGER(step->source_campaign), LF_TEXT(step->job)), err);
     if (lf_query_next(&query))
         *run = (run_pair){.source = lf_query_integer(&query, 0),
                           .source_design = lf_query_integer(&query, 1),
@@ -28,19 +28,21 @@ static bool read_source_run(const lf_merge_step *step, run_pair *run, lf_error *
 
 static bool copy_design(lf_store *store, run_pair *run, lf_error *err) {
     const lf_value *source = LF_VALUES(LF_INTEGER(run->source_design));
-    return lf_store_execute(store,
-                            "INSERT OR IGNORE INTO main.designs SELECT NULL, hash, top, synthesizer,"
-                            " cells, stored_bits FROM source.designs WHERE design_id = ?",
-                            source, err) &&
+    return lf_store_execute(
+               store,
+               "INSERT OR IGNORE INTO main.designs SELECT NULL, hash, top, synthesizer,"
+               " cells, stored_bits FROM source.designs WHERE design_id = ?",
+               source, err) &&
            lf_store_integer(store,
                             "SELECT m.design_id FROM main.designs m JOIN source.designs s"
                             " USING (hash) WHERE s.design_id = ?",
                             source, &run->design, err) &&
-           lf_store_execute(store,
-                            "INSERT OR IGNORE INTO main.design_sites SELECT ?, site_id, name, module,"
-                            " source, cell, type, area, is_storage FROM source.design_sites"
-                            " WHERE design_id = ?",
-                            LF_VALUES(LF_INTEGER(run->design), LF_INTEGER(run->source_design)), err);
+           lf_store_execute(
+               store,
+               "INSERT OR IGNORE INTO main.design_sites SELECT ?, site_id, name, module,"
+               " source, cell, type, area, is_storage FROM source.design_sites"
+               " WHERE design_id = ?",
+               LF_VALUES(LF_INTEGER(run->design), LF_INTEGER(run->source_design)), err);
 }
 
 static bool copy_settings(const lf_merge_step *step, run_pair *run, lf_error *err) {
@@ -48,10 +50,12 @@ static bool copy_settings(const lf_merge_step *step, run_pair *run, lf_error *er
            lf_store_integer(
                step->store,
                "INSERT INTO main.run_settings SELECT NULL, ?, ?, op, design, format, result_bits,"
-               " timeout, fault, first_cycle, last_cycle, duration, rounding, inputs, operands_file,"
+               " timeout, fault, first_cycle, last_cycle, duration, rounding, inputs, "
+               "operands_file,"
                " seed, keep, histogram_limit, site_filter, margin, sites, engine, threads"
                " FROM source.run_settings WHERE run_id = ? RETURNING run_id",
-               LF_VALUES(LF_INTEGER(step->campaign), LF_INTEGER(run->design), LF_INTEGER(run->source)),
+               LF_VALUES(LF_INTEGER(step->campaign), LF_INTEGER(run->design),
+                         LF_INTEGER(run->source)),
                &run->target, err) &&
            lf_publish_nothing(step->store, run->target, err);
 }
@@ -107,11 +111,11 @@ static bool read_modules(lf_store *store, run_pair *run, lf_error *err) {
 static bool publish(const lf_merge_step *step, const run_pair *run, lf_error *err) {
     lf_job job = {.name = step->job};
     lf_tally tally;
-    bool ok = lf_tally_create(&tally, &job, run->sites.count, run->modules.count, run->timeout,
-                              run->result_bits, err) &&
-              lf_ledger_totals(step->store, step->campaign, &job, err) &&
-              lf_publish_run(step->store, run->target, &tally, job.done, &run->sites, &run->modules,
-                             err);
+    bool ok =
+        lf_tally_create(&tally, &job, run->sites.count, run->modules.count, run->timeout,
+                        run->result_bits, err) &&
+        lf_ledger_totals(step->store, step->campaign, &job, err) &&
+        lf_publish_run(step->store, run->target, &tally, job.done, &run->sites, &run->modules, err);
     free(job.totals);
     return ok;
 }

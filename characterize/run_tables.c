@@ -16,11 +16,11 @@ static lf_value integer_unless(uint64_t number, uint64_t absent) {
 static bool store_sites(lf_store *store, int64_t design, const lf_netlist *netlist,
                         const lf_site_list *sites, lf_error *err) {
     // An area is a float; six digits give back the figure that the library had.
-    lf_query insert = lf_query_start(
-        store,
-        "INSERT OR IGNORE INTO design_sites VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7,"
-        " CASE WHEN ?8 > 0 THEN printf('%.6g', ?8) END, ?9)",
-        NULL, err);
+    lf_query insert =
+        lf_query_start(store,
+                       "INSERT OR IGNORE INTO design_sites VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7,"
+                       " CASE WHEN ?8 > 0 THEN printf('%.6g', ?8) END, ?9)",
+                       NULL, err);
     for (size_t i = 0; i < sites->count && !insert.failed; i++) {
         const lf_site *site = &netlist->sites[sites->items[i]];
         const char *name = lf_netlist_text(netlist, site->name);
@@ -42,12 +42,13 @@ bool lf_store_design(lf_store *store, const lf_design *design, const lf_site_lis
     char hash[LF_HASH_TEXT_SIZE];
     lf_hash_text(design->hash, hash);
     const lf_netlist *netlist = &design->netlist;
-    return lf_store_execute(
-               store,
-               "INSERT OR IGNORE INTO designs VALUES (NULL, ?, coalesce(?, ''), coalesce(?, ''), ?, ?)",
-               LF_VALUES(LF_TEXT(hash), LF_TEXT(design->top), LF_TEXT(design->synthesizer),
-                         LF_INTEGER(netlist->cell_count), LF_INTEGER(netlist->storage_count)),
-               err) &&
+    return lf_store_execute(store,
+                            "INSERT OR IGNORE INTO designs VALUES (NULL, ?, coalesce(?, ''), "
+                            "coalesce(?, ''), ?, ?)",
+                            LF_VALUES(LF_TEXT(hash), LF_TEXT(design->top),
+                                      LF_TEXT(design->synthesizer), LF_INTEGER(netlist->cell_count),
+                                      LF_INTEGER(netlist->storage_count)),
+                            err) &&
            lf_store_integer(store, "SELECT design_id FROM designs WHERE hash = ?",
                             LF_VALUES(LF_TEXT(hash)), id, err) &&
            store_sites(store, *id, netlist, sites, err);
@@ -112,11 +113,11 @@ static bool publish_sites(lf_store *store, int64_t run, const lf_tally *tally,
     for (size_t i = 0; i < sites->count && !insert.failed; i++) {
         uint64_t example = ~tally->examples[i];
         bool found = tally->examples[i] != 0;
-        lf_query_run(&insert, LF_VALUES(LF_INTEGER(run), LF_INTEGER(sites->items[i]),
-                                        COUNTS(tally->by_site[i]),
-                                        found ? LF_INTEGER(example >> LF_CYCLE_BITS) : LF_NULL,
-                                        found ? LF_INTEGER(example % (1 << LF_CYCLE_BITS))
-                                              : LF_NULL));
+        lf_query_run(&insert,
+                     LF_VALUES(LF_INTEGER(run), LF_INTEGER(sites->items[i]),
+                               COUNTS(tally->by_site[i]),
+                               found ? LF_INTEGER(example >> LF_CYCLE_BITS) : LF_NULL,
+                               found ? LF_INTEGER(example % (1 << LF_CYCLE_BITS)) : LF_NULL));
     }
     return lf_query_end(&insert);
 }
@@ -127,11 +128,12 @@ static bool publish_cycles(lf_store *store, int64_t run, const lf_tally *tally,
     lf_query insert =
         lf_query_start(store, "REPLACE INTO main.cycle_counts VALUES (?,?,?,?,?,?,?)", NULL, err);
     for (size_t i = 0; i < tally->classes * tally->cycles && !insert.failed; i++) {
-        const char *module = tally->classes == modules->count ? modules->names[i / tally->cycles] : "";
+        const char *module =
+            tally->classes == modules->count ? modules->names[i / tally->cycles] : "";
         if (lf_injections(tally->by_class[i]) > 0)
-            lf_query_run(&insert, LF_VALUES(LF_INTEGER(run), LF_TEXT(module),
-                                            LF_INTEGER(i % tally->cycles),
-                                            COUNTS(tally->by_class[i])));
+            lf_query_run(&insert,
+                         LF_VALUES(LF_INTEGER(run), LF_TEXT(module), LF_INTEGER(i % tally->cycles),
+                                   COUNTS(tally->by_class[i])));
     }
     return lf_query_end(&insert);
 }

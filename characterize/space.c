@@ -10,16 +10,16 @@ enum { BLOCK_BYTES = 20, OPERAND_SET_BYTES = 20, PROBED_SETS = 32 };
 // Measured blocks hold about 25 rows; a row alone takes a block of its own.
 static double bytes_for_a_set(const lf_operation *operation, double rows, double value_errors,
                               uint64_t sets) {
-    double operands = (double)lf_hex_size(operation->format.bits) *
-                      __builtin_popcount(operation->operand_mask);
+    double operands =
+        (double)lf_hex_size(operation->format.bits) * __builtin_popcount(operation->operand_mask);
     double row = 1 + BLOCK_BYTES / (double)LF_MIN(1 + sets / 3, 20);
     return OPERAND_SET_BYTES + operands + (double)lf_hex_size(operation->result_bits) + rows * row +
            value_errors * ceil(operation->result_bits / 8.0);
 }
 
 // Counts the outcomes of the first few operand sets.
-static bool probe(const lf_campaign *plan, const lf_run_plan *run, double *rows, double *value_errors,
-                  lf_error *err) {
+static bool probe(const lf_campaign *plan, const lf_run_plan *run, double *rows,
+                  double *value_errors, lf_error *err) {
     size_t count = LF_MIN(run->most_operands, PROBED_SETS);
     lf_counts by_operand[PROBED_SETS] = {0};
     uint64_t *operands = NULL;
@@ -47,8 +47,8 @@ static bool probe(const lf_campaign *plan, const lf_run_plan *run, double *rows,
     return ok;
 }
 
-static bool estimate(const lf_campaign *plan, const lf_run_plan *runs, const uint64_t *left, size_t count, bool by_probing, double *rows,
-                     double *bytes, lf_error *err) {
+static bool estimate(const lf_campaign *plan, const lf_run_plan *runs, const uint64_t *left,
+                     size_t count, bool by_probing, double *rows, double *bytes, lf_error *err) {
     *rows = *bytes = 0;
     for (size_t i = 0; i < count; i++) {
         const lf_run_plan *run = &runs[i];
@@ -61,7 +61,8 @@ static bool estimate(const lf_campaign *plan, const lf_run_plan *runs, const uin
     return true;
 }
 
-bool lf_campaign_check_space(const lf_campaign *plan, const lf_run_plan *runs, const uint64_t *left, size_t count, lf_error *err) {
+bool lf_campaign_check_space(const lf_campaign *plan, const lf_run_plan *runs, const uint64_t *left,
+                             size_t count, lf_error *err) {
     const char *database = plan->options->database;
     struct statvfs disk;
     if (plan->request->keep == LF_KEEP_SUMMARY || statvfs(database, &disk) != 0 ||

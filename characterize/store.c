@@ -187,7 +187,8 @@ static bool open_reader(lf_store *store, lf_error *err) {
     bool undo = code == SQLITE_READONLY_ROLLBACK;
     bool lone = ((code & 0xff) == SQLITE_READONLY || (code & 0xff) == SQLITE_CANTOPEN) &&
                 file_size(log) == 0;
-    return (undo || lone) && open_connection(store, undo ? "mode=rw" : "mode=ro&immutable=1", err) &&
+    return (undo || lone) &&
+           open_connection(store, undo ? "mode=rw" : "mode=ro&immutable=1", err) &&
            take_snapshot(store, err) && check_schema(store, err);
 }
 
@@ -214,8 +215,8 @@ bool lf_store_spare_database(const char *path, lf_error *err) {
     FILE *file = file_size(path) > 0 ? fopen(path, "rbe") : NULL;
     if (!file)
         return true;
-    bool is_database = fread(start, sizeof start, 1, file) == 1 &&
-                       memcmp(start, sqlite_magic, sizeof start) == 0;
+    bool is_database =
+        fread(start, sizeof start, 1, file) == 1 && memcmp(start, sqlite_magic, sizeof start) == 0;
     fclose(file);
     return !is_database || LF_FAIL(err, "%s is a database; refusing to overwrite it", path);
 }
@@ -225,7 +226,8 @@ static void leave_write_ahead(lf_store *store) {
     sqlite3_busy_handler(store->connection, NULL, NULL);
     sqlite3_exec(store->connection, "ROLLBACK", NULL, NULL, NULL);
     for (int tries = 0; tries < TRIES_AT_CLOSE; tries++) {
-        sqlite3_wal_checkpoint_v2(store->connection, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+        sqlite3_wal_checkpoint_v2(store->connection, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL,
+                                  NULL);
         if (sqlite3_exec(store->connection, "PRAGMA main.journal_mode = DELETE", NULL, NULL,
                          NULL) != SQLITE_BUSY)
             return;

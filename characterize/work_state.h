@@ -13,7 +13,7 @@ struct lf_work {
     int64_t campaign;
     bool was_finished, said_resuming;
 
-    lf_job *job;                   // the one that is running
+    lf_job *job;                    // the one that is running
     double done_before, done_after; // its share done at either end of the current round
 
     pthread_mutex_t emit_lock;

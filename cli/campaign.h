@@ -13,7 +13,8 @@ typedef struct {
 
 extern const struct argp cli_campaign_argp;
 
-// Joins the MPI job, if there is one, and then gives `threads`, if 0, this rank's share of the cores.
+// Joins the MPI job, if there is one, and then gives `threads`, if 0, this rank's share of the
+// cores.
 bool cli_campaign_start(cli_campaign_options *options, unsigned *threads, lf_error *err);
 
 // Whether this process is the one that prints results.

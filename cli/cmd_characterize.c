@@ -138,8 +138,9 @@ static const struct argp argp = {
     .options = own_options,
     .parser = parse,
     .children = children,
-    .doc = "Strike every gate of a design in every cycle, and count the outcomes."
-           "\vExample:\n  lineflip characterize --op add,mul --keep errors --operands 64 -o fpu.db"};
+    .doc =
+        "Strike every gate of a design in every cycle, and count the outcomes."
+        "\vExample:\n  lineflip characterize --op add,mul --keep errors --operands 64 -o fpu.db"};
 
 static void write_option(FILE *stream, const char *name, const char *value) {
     fprintf(stream, " --%s ", name);

@@ -68,7 +68,8 @@ static const struct argp argp = {
 
 static bool export_to_file(lf_store *store, const options *given, lf_error *err) {
     lf_output output;
-    if (!lf_store_spare_database(given->output, err) || !lf_output_open(&output, given->output, err))
+    if (!lf_store_spare_database(given->output, err) ||
+        !lf_output_open(&output, given->output, err))
         return false;
     if (lf_export(store, given->table, given->format, output.stream, cli_notify, err))
         return lf_output_commit(&output, err);
@@ -83,9 +84,9 @@ static int run(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN);
     lf_error err;
     lf_store *store = lf_store_open(given.database, LF_STORE_READ, cli_notify, &err);
-    bool ok = store && (given.output
-                            ? export_to_file(store, &given, &err)
-                            : lf_export(store, given.table, given.format, stdout, cli_notify, &err));
+    bool ok = store && (given.output ? export_to_file(store, &given, &err)
+                                     : lf_export(store, given.table, given.format, stdout,
+                                                 cli_notify, &err));
     lf_store_close(store);
     return ok ? CLI_DONE : cli_fail(&err);
 }

@@ -19,8 +19,9 @@ static void no_lane_under_the_limit_is_turned_away(void **state) {
         uint64_t offered = lf_hash_word(3, i), passed = lf_priority_candidates(key, offered, limit);
         unsigned rest = LF_PRIORITY_BITS - LF_SHARED_PRIORITY_BITS;
         for (unsigned lane = 0; lane < 64; lane++)
-            assert_int_equal(passed >> lane & 1,
-                             (offered >> lane & 1) && lf_priority(key, lane) >> rest <= limit >> rest);
+            assert_int_equal(passed >> lane & 1, (offered >> lane & 1) && lf_priority(key, lane) >>
+                                                                              rest <= limit >>
+                                                                              rest);
     }
 }
 
@@ -72,7 +73,8 @@ static void the_sample_is_the_smallest_priorities(void **state) {
         uint64_t first = (uint64_t)lf_query_integer(&rows, 0);
         uint64_t strike = (uint64_t)lf_query_integer(&rows, 1);
         for (const char *lane = lf_query_text(&rows, 2); *lane && errors < MOST_ERRORS; lane++)
-            priorities[errors++] = priority_of(request.seed, first + (uint64_t)(*lane - '0'), strike);
+            priorities[errors++] =
+                priority_of(request.seed, first + (uint64_t)(*lane - '0'), strike);
     }
     assert_ok(lf_query_end(&rows), err);
     assert_in_range(errors, 410000, MOST_ERRORS - 1);

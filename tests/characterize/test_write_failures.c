@@ -85,7 +85,8 @@ static void every_failure_is_survived(void **state) {
         assert_memory_equal(&got, &wanted, sizeof got);
     }
     // A failure while the log is copied into the file loses nothing, and is not one for the run.
-    print_message("%ld of %d failures among %ld writes stopped the run\n", reported, POINTS, writes);
+    print_message("%ld of %d failures among %ld writes stopped the run\n", reported, POINTS,
+                  writes);
     assert_in_range(reported, POINTS / 2, POINTS);
     lf_design_free(&design);
 }

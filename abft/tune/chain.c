@@ -84,25 +84,38 @@ static void take_step(const lf_chain *chain, lf_cursor *cursor) {
     lf_chain_accept(chain, cursor, lf_flop_result(chain->format, lf_chain_flop(chain, cursor)));
 }
 
-// From a multiplication's step to another's, or to the end. Replays spend their time here.
-static void add_pairs(const lf_chain *chain, lf_cursor *cursor, size_t step) {
+// Replays spend their time here.
+static inline double add_pairs(const lf_chain *chain, double sum, size_t pair, size_t stop) {
     lf_format format = chain->format;
-    size_t pair = (cursor->step + 1) / 2;
-    double sum = cursor->sum;
-    for (; 2 * pair < step; pair++) {
-        double term = chain->x[pair * chain->x_stride] * chain->y[pair * chain->y_stride];
-        sum = lf_round_to(format, sum + lf_round_to(format, term));
+    const double *x = chain->x, *y = chain->y;
+    size_t x_stride = chain->x_stride, y_stride = chain->y_stride;
+    if (format.bits == 64) {
+        for (; pair < stop; pair++)
+            sum += x[pair * x_stride] * y[pair * y_stride];
     }
-    *cursor = (lf_cursor){.step = 2 * pair - 1, .sum = sum};
+    for (; pair < stop; pair++)
+        sum = lf_round_to(format, sum + lf_round_to(format, x[pair * x_stride] * y[pair * y_stride]));
+    return sum;
 }
 
 void lf_chain_seek(const lf_chain *chain, lf_cursor *cursor, size_t step) {
     while (cursor->step < step) {
-        if (is_plain_dot(chain) && cursor->step % 2 && cursor->step + 2 <= step)
-            add_pairs(chain, cursor, step);
-        else
+        if (is_plain_dot(chain) && cursor->step % 2 && cursor->step + 2 <= step) {
+            size_t stop = (step + 1) / 2;
+            cursor->sum = add_pairs(chain, cursor->sum, (cursor->step + 1) / 2, stop);
+            cursor->step = 2 * stop - 1;
+        } else {
             take_step(chain, cursor);
+        }
     }
+}
+
+double lf_chain_finish_with(const lf_chain *chain, const lf_cursor *cursor, double result) {
+    size_t step = cursor->step;
+    if (!is_plain_dot(chain))
+        return lf_chain_finish(chain, (lf_cursor){.step = step + 1, .sum = result});
+    double sum = step % 2 ? lf_round_to(chain->format, cursor->sum + result) : result;
+    return add_pairs(chain, sum, (step + 1) / 2 + 1, chain->length);
 }
 
 double lf_chain_finish(const lf_chain *chain, lf_cursor cursor) {

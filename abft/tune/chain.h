@@ -96,6 +96,9 @@ void lf_chain_seek(const lf_chain *chain, lf_cursor *cursor, size_t step);
 // Runs fault-free to the end; returns the chain's value.
 double lf_chain_finish(const lf_chain *chain, lf_cursor cursor);
 
+// The chain's value if the operation at the cursor gives `result`.
+double lf_chain_finish_with(const lf_chain *chain, const lf_cursor *cursor, double result);
+
 // The value of a chain that is not fused if the input at address `input` were `value`.
 double lf_chain_value_with(const lf_chain *chain, const double *input, double value);
 

@@ -211,6 +211,7 @@ static void propose(const lottery *pool, lf_strike *strike) {
         strike->fault.kind = injector->plan.kind;
         strike->fault.cycle = draw_cycle(&injector->plan, injector->last_cycle[kind], random);
         strike->fault.duration = injector->plan.duration;
+        strike->stale = true;
     } else if (injector->origin == LF_FROM_DATABASE) {
         draw_stored_error(&injector->stored->runs[kind], strike);
     } else {
@@ -219,53 +220,62 @@ static void propose(const lottery *pool, lf_strike *strike) {
     }
 }
 
-static void take_outcome(lf_strike *strike, lf_format format, const lf_batch *batch, size_t entry) {
-    strike->outcome = batch->outcomes[entry];
-    strike->error = strike->outcome == LF_VALUE ? batch->golden[entry] ^ batch->results[entry] : 0;
-    strike->nonconforming =
-        batch->golden[entry] != lf_pack(format, lf_flop_result(format, strike->flop));
-}
-
-// Simulates the pending strikes of one kind; those whose operation was over stay pending.
-static bool simulate(const lf_injector *injector, lf_arithmetic kind, lf_strike *strikes,
-                     bool *pending, size_t count, lf_batch *batch, lf_error *err) {
+static bool run_stale_clean(const lf_injector *injector, lf_arithmetic kind, const lf_strike *strikes,
+                            size_t count, lf_batch *batch, lf_error *err) {
     batch->count = 0;
     for (size_t i = 0; i < count; i++)
-        if (pending[i] && strikes[i].flop.kind == kind)
+        if (strikes[i].stale && strikes[i].flop.kind == kind)
             lf_batch_add(batch, injector->fpu, i, strikes[i].flop, strikes[i].fault);
-    if (!lf_batch_run_clean(batch, injector->fpu, kind, err))
-        return false;
+    return lf_batch_run_clean(batch, injector->fpu, kind, err);
+}
+
+// A strike whose operation is over before its cycle stays stale, to be drawn anew.
+static void settle_cycles(const lf_injector *injector, lf_arithmetic kind, lf_strike *strikes,
+                          lf_batch *batch) {
     for (size_t entry = 0; entry < batch->count; entry++) {
         lf_strike *strike = &strikes[batch->owners[entry]];
         uint32_t last = LF_MIN(batch->latencies[entry], injector->plan.last_cycle);
         if (last > injector->last_cycle[kind]) // longer than any in the pilot
             strike->fault.cycle = draw_cycle(&injector->plan, last, &strike->random);
         batch->faults[entry] = strike->fault;
-        pending[batch->owners[entry]] = strike->fault.cycle > last;
+        strike->stale = strike->fault.cycle > last;
     }
+}
+
+static bool run_faulty(const lf_injector *injector, lf_arithmetic kind, lf_strike *strikes,
+                       lf_batch *batch, lf_error *err) {
     if (!lf_batch_run_faulty(batch, injector->fpu, kind, err))
         return false;
-    for (size_t entry = 0; entry < batch->count; entry++)
-        take_outcome(&strikes[batch->owners[entry]], injector->fpu->format, batch, entry);
+    lf_format format = injector->fpu->format;
+    for (size_t entry = 0; entry < batch->count; entry++) {
+        lf_strike *strike = &strikes[batch->owners[entry]];
+        uint64_t golden = batch->golden[entry];
+        strike->outcome = batch->outcomes[entry];
+        strike->error = strike->outcome == LF_VALUE ? golden ^ batch->results[entry] : 0;
+        strike->nonconforming = golden != lf_pack(format, lf_flop_result(format, strike->flop));
+    }
     return true;
 }
 
 static bool draw_from_netlist(const lottery *pool, lf_strike *strikes, size_t count,
                               lf_error *err) {
-    lf_batch batch = {0};
-    bool *pending = NULL;
-    bool ok = lf_batch_new(&batch, count, err) && LF_NEW(pending, count, err);
-    if (ok)
-        memset(pending, true, count * sizeof *pending);
-    while (ok && memchr(pending, true, count)) {
-#pragma omp parallel for num_threads(pool->injector->fpu->threads) if (count > 1024)
+    const lf_injector *injector = pool->injector;
+    lf_batch batch;
+    bool ok = lf_batch_new(&batch, count, err);
+    for (size_t i = 0; i < count; i++)
+        strikes[i].stale = true;
+    while (ok && lf_any_stale(strikes, count)) {
+#pragma omp parallel for num_threads(injector->fpu->threads) if (count > 1024)
         for (size_t i = 0; i < count; i++)
-            if (pending[i])
+            if (strikes[i].stale)
                 propose(pool, &strikes[i]);
-        for (lf_arithmetic kind = 0; ok && kind < LF_ARITHMETIC_COUNT; kind++)
-            ok = simulate(pool->injector, kind, strikes, pending, count, &batch, err);
+        for (lf_arithmetic kind = 0; ok && kind < LF_ARITHMETIC_COUNT; kind++) {
+            ok = run_stale_clean(injector, kind, strikes, count, &batch, err);
+            if (ok)
+                settle_cycles(injector, kind, strikes, &batch);
+            ok = ok && run_faulty(injector, kind, strikes, &batch, err);
+        }
     }
-    free(pending);
     lf_batch_free(&batch);
     return ok;
 }
@@ -285,17 +295,15 @@ bool lf_injector_draw(const lf_injector *injector, const lf_product *product, lf
     return true;
 }
 
-bool lf_injector_repeat(const lf_injector *injector, lf_strike *strike, lf_error *err) {
-    if (injector->origin != LF_FROM_NETLIST)
-        return true;
+bool lf_injector_refresh(const lf_injector *injector, lf_strike *strikes, size_t count,
+                         lf_error *err) {
     lf_batch batch;
-    bool ok = lf_batch_new(&batch, 1, err);
-    if (ok)
-        lf_batch_add(&batch, injector->fpu, 0, strike->flop, strike->fault);
-    ok = ok && lf_batch_run_clean(&batch, injector->fpu, strike->flop.kind, err) &&
-         lf_batch_run_faulty(&batch, injector->fpu, strike->flop.kind, err);
-    if (ok)
-        take_outcome(strike, injector->fpu->format, &batch, 0);
+    bool ok = lf_batch_new(&batch, count, err);
+    for (lf_arithmetic kind = 0; ok && kind < LF_ARITHMETIC_COUNT; kind++)
+        ok = run_stale_clean(injector, kind, strikes, count, &batch, err) &&
+             run_faulty(injector, kind, strikes, &batch, err);
+    for (size_t i = 0; i < count; i++)
+        strikes[i].stale = false;
     lf_batch_free(&batch);
     return ok;
 }

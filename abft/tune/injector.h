@@ -48,7 +48,15 @@ typedef struct {
     lf_outcome outcome;
     uint64_t error;     // golden XOR result, for a value error
     bool nonconforming; // the fault-free netlist does not give the IEEE result here
+    bool stale; // the outcome and error are not yet those of `flop`
 } lf_strike;
+
+static inline bool lf_any_stale(const lf_strike *strikes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (strikes[i].stale)
+            return true;
+    return false;
+}
 
 bool lf_injector_open(lf_injector *injector, lf_error *err);
 void lf_injector_close(lf_injector *injector);
@@ -72,8 +80,9 @@ double lf_injector_exposure(const lf_injector *injector, const lf_product *produ
 bool lf_injector_draw(const lf_injector *injector, const lf_product *product, lf_scope scope,
                       lf_strike *strikes, size_t count, lf_error *err);
 
-// Finds the outcome and error anew, after the caller changed the operands in `flop`.
-bool lf_injector_repeat(const lf_injector *injector, lf_strike *strike, lf_error *err);
+// Simulates the stale strikes again, on the operands that are now in their `flop`.
+bool lf_injector_refresh(const lf_injector *injector, lf_strike *strikes, size_t count,
+                         lf_error *err);
 
 // Sets the strike's `cursor` and `flop` from its `place`.
 void lf_strike_locate(lf_strike *strike, const lf_product *product);

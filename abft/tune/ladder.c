@@ -2,6 +2,8 @@
 
 const char *const lf_scheme_names[] = {"paper", "constant", "rigorous", "adaptive"};
 
+#define NEGLIGIBLE 1e-9
+
 // Fine where false alarms end, coarse where only the missed errors grow.
 const double lf_rung_scales[] = {
     0.125,  0.15,   0.175,  0.2,    0.25,   0.3,    0.35,   0.4,    0.5,   0.6,  0.7,
@@ -49,9 +51,14 @@ unsigned lf_ladder_raise(const lf_ladder *ladder, lf_scheme scheme, unsigned lev
     abft_verdict verdict = judge(ladder, scheme, level, expected, observed);
     if (!abft_fires(verdict))
         return level;
-    // A threshold is nearly proportional to its scale, which says where to ask.
-    double excess = (double)(verdict.residual / verdict.threshold);
-    unsigned guess = rungs_below(1, excess * lf_rung_scales[level]);
+    // But for its share due to underflow, a threshold is proportional to its scale. That says
+    // where to ask, and spares asking unless the residual lies right at a rung.
+    double reach = (double)(verdict.residual / verdict.threshold) * lf_rung_scales[level];
+    unsigned guess = rungs_below(1, reach);
+    if (guess > level && expected->underflow < NEGLIGIBLE * verdict.threshold &&
+        reach > lf_rung_scales[guess - 1] * (1 + 2 * NEGLIGIBLE) &&
+        (guess == LF_RUNG_COUNT || reach < lf_rung_scales[guess] * (1 - 2 * NEGLIGIBLE)))
+        return guess;
     unsigned least = level + 1;
     level = guess > least ? guess : least;
     while (level < LF_RUNG_COUNT && abft_fires(judge(ladder, scheme, level, expected, observed)))

@@ -43,10 +43,4 @@ static inline bool lf_replay_judges(const lf_replay *replay, lf_scheme scheme, l
 // The effect of a chain that ends in `value`.
 lf_effect lf_replay_effect(const lf_replay *replay, lf_stage stage, size_t chain, double value);
 
-// The chain's value if the operation at the cursor gives `result`.
-static inline double lf_replay_chain(const lf_chain *chain, lf_cursor cursor, double result) {
-    lf_chain_accept(chain, &cursor, result);
-    return lf_chain_finish(chain, cursor);
-}
-
 #endif

@@ -9,7 +9,7 @@ static lf_effect effect_of(const lf_replay *replay, const lf_strike *strike) {
     double result =
         lf_corrupt(chain.format, lf_flop_result(chain.format, strike->flop), strike->error);
     return lf_replay_effect(replay, place.stage, place.chain,
-                            lf_replay_chain(&chain, strike->cursor, result));
+                            lf_chain_finish_with(&chain, &strike->cursor, result));
 }
 
 static void count_strike(const lf_trials *trials, const lf_strike *strike, const lf_effect *effect,

@@ -6,6 +6,8 @@
 #include "abft/tune/batch.h"
 #include "base/memory.h"
 
+#include <omp.h>
+
 enum { MEMO_BITS = 15, WORD = 64 };
 
 typedef struct {
@@ -17,7 +19,7 @@ typedef struct {
 
 typedef struct {
     const double *out; // names the chain
-    uint64_t value;
+    double value;
     lf_effect effect;
 } memo_entry;
 
@@ -35,25 +37,33 @@ typedef struct {
     lf_census *total;
 } sweep_state;
 
-static const lf_effect *effect_of(const lf_replay *replay, worker *self, const lane *struck,
-                                  uint64_t error) {
+// An error, carried to the end of its chain.
+typedef struct {
+    const lane *struck;
+    double value;
+    memo_entry *entry; // where its effect is, if it is known
+} carried;
+
+static inline carried carry_error(const worker *self, const lane *struck, uint64_t error) {
     double result = lf_unpack(struck->chain.format, struck->result ^ error);
-    double value = lf_replay_chain(&struck->chain, struck->cursor, result);
+    double value = lf_chain_finish_with(&struck->chain, &struck->cursor, result);
     uint64_t bits = lf_pack(LF_BINARY64, value);
     uint64_t hash =
         (bits ^ bits >> 29 ^ (uintptr_t)struck->chain.out << 13) * UINT64_C(0x9e3779b97f4a7c15);
     memo_entry *entry = &self->memo[hash >> (WORD - MEMO_BITS)];
-    if (entry->out != struck->chain.out || entry->value != bits)
-        *entry =
-            (memo_entry){struck->chain.out, bits,
-                         lf_replay_effect(replay, struck->place.stage, struck->place.chain, value)};
-    return &entry->effect;
+    __builtin_prefetch(entry);
+    return (carried){struck, value, entry};
 }
 
 // Returns the schemes that miss the error, as a bit set.
-static unsigned count_error(const lf_trials *trials, worker *self, const lane *struck,
-                            uint64_t error, uint64_t weight) {
-    const lf_effect *effect = effect_of(trials->replay, self, struck, error);
+static inline unsigned count_error(const lf_trials *trials, worker *self, carried error,
+                                   uint64_t weight) {
+    const lane *struck = error.struck;
+    if (error.entry->out != struck->chain.out || !lf_identical(error.entry->value, error.value))
+        *error.entry = (memo_entry){
+            struck->chain.out, error.value,
+            lf_replay_effect(trials->replay, struck->place.stage, struck->place.chain, error.value)};
+    const lf_effect *effect = &error.entry->effect;
     unsigned missed = 0;
     for (lf_scheme scheme = 0; scheme < LF_SCHEME_COUNT; scheme++) {
         if (lf_replay_judges(trials->replay, scheme, struck->place.stage)) {
@@ -88,16 +98,21 @@ static void take_word(const sweep_state *state, const lf_group *group, size_t wo
             carry &= ~planes[b];
         }
     }
+    // All the chains first, so that the table's entries are in the cache when they are read.
+    worker *self = &state->workers[group->thread];
+    carried errors[WORD];
+    for (uint64_t left = any; left; left &= left - 1) {
+        size_t index = word * WORD + (size_t)__builtin_ctzll(left);
+        errors[index % WORD] =
+            carry_error(self, &state->lanes[group->first_operand + index], group->error[index]);
+    }
     uint64_t missed[LF_SCHEME_COUNT] = {0};
     for (; any; any &= any - 1) {
         unsigned bit = (unsigned)__builtin_ctzll(any);
-        size_t index = word * WORD + bit;
         uint64_t weight = 0;
         for (unsigned b = 0; b < plane_count; b++)
             weight |= (planes[b] >> bit & 1) << b;
-        unsigned schemes =
-            count_error(state->trials, &state->workers[group->thread],
-                        &state->lanes[group->first_operand + index], group->error[index], weight);
+        unsigned schemes = count_error(state->trials, self, errors[bit], weight);
         for (; schemes; schemes &= schemes - 1)
             missed[__builtin_ctz(schemes)] |= UINT64_C(1) << bit;
     }
@@ -165,14 +180,12 @@ static bool sweep_netlist(sweep_state *state, lf_error *err) {
 
 static void sweep_bits(const sweep_state *state) {
     uint32_t bits = state->trials->replay->product->format.bits;
-    unsigned threads = state->trials->threads;
-#pragma omp parallel for num_threads(threads)
-    for (unsigned thread = 0; thread < threads; thread++)
-        for (size_t i = state->count * thread / threads; i < state->count * (thread + 1) / threads;
-             i++)
-            for (uint32_t bit = 0; bit < bits; bit++)
-                count_error(state->trials, &state->workers[thread], &state->lanes[i],
-                            UINT64_C(1) << bit, 1);
+#pragma omp parallel for num_threads(state->trials->threads)
+    for (size_t i = 0; i < state->count; i++) {
+        worker *self = &state->workers[omp_get_thread_num()];
+        for (uint32_t bit = 0; bit < bits; bit++)
+            count_error(state->trials, self, carry_error(self, &state->lanes[i], UINT64_C(1) << bit), 1);
+    }
     for (size_t i = 0; i < state->count; i++)
         count_outcomes(state, &state->lanes[i], (lf_counts){[LF_VALUE] = bits}, false);
 }
@@ -197,7 +210,7 @@ bool lf_trials_sweep(const lf_trials *trials, lf_arithmetic kind, uint64_t first
     bool ok = LF_NEW(state.lanes, count, err) && LF_NEW(state.workers, trials->threads, err);
     for (unsigned i = 0; ok && i < trials->threads; i++)
         ok = lf_census_new(&state.workers[i].census, 0, err) &&
-             LF_NEW(state.workers[i].memo, 1U << MEMO_BITS, err);
+             (state.workers[i].memo = lf_calloc_aligned(1U << MEMO_BITS, sizeof(memo_entry), err)) != NULL;
     if (ok) {
         fill_lanes(&state, first);
         if (trials->injector->origin == LF_FROM_NETLIST)

@@ -94,7 +94,8 @@ static inline double add_pairs(const lf_chain *chain, double sum, size_t pair, s
             sum += x[pair * x_stride] * y[pair * y_stride];
     }
     for (; pair < stop; pair++)
-        sum = lf_round_to(format, sum + lf_round_to(format, x[pair * x_stride] * y[pair * y_stride]));
+        sum =
+            lf_round_to(format, sum + lf_round_to(format, x[pair * x_stride] * y[pair * y_stride]));
     return sum;
 }
 

@@ -119,9 +119,9 @@ bool lf_compare_transients(const lf_compare_options *options, const lf_referee *
     arena self = {.options = options, .referee = referee, .trials = count, .strike_count = strikes};
     const lf_product *clean = referee->clean;
     bool ok = LF_NEW(self.drawn[LF_C_ONLY], strikes, err) &&
-              LF_NEW(self.drawn[LF_WHOLE_RUN], strikes, err) && LF_NEW(self.strikes, strikes, err) &&
-              LF_NEW(self.open, strikes, err) && draw(&self, LF_C_ONLY, first, err) &&
-              draw(&self, LF_WHOLE_RUN, first, err);
+              LF_NEW(self.drawn[LF_WHOLE_RUN], strikes, err) &&
+              LF_NEW(self.strikes, strikes, err) && LF_NEW(self.open, strikes, err) &&
+              draw(&self, LF_C_ONLY, first, err) && draw(&self, LF_WHOLE_RUN, first, err);
     for (unsigned i = 0; ok && i < LF_MAX_REPLICAS; i++)
         ok = lf_product_new(&self.runs[i], clean->shape, clean->format, false, err);
     for (lf_protection protection = 0; ok && protection < LF_PROTECTION_COUNT; protection++)

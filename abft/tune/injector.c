@@ -220,8 +220,9 @@ static void propose(const lottery *pool, lf_strike *strike) {
     }
 }
 
-static bool run_stale_clean(const lf_injector *injector, lf_arithmetic kind, const lf_strike *strikes,
-                            size_t count, lf_batch *batch, lf_error *err) {
+static bool run_stale_clean(const lf_injector *injector, lf_arithmetic kind,
+                            const lf_strike *strikes, size_t count, lf_batch *batch,
+                            lf_error *err) {
     batch->count = 0;
     for (size_t i = 0; i < count; i++)
         if (strikes[i].stale && strikes[i].flop.kind == kind)

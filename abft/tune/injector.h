@@ -48,7 +48,7 @@ typedef struct {
     lf_outcome outcome;
     uint64_t error;     // golden XOR result, for a value error
     bool nonconforming; // the fault-free netlist does not give the IEEE result here
-    bool stale; // the outcome and error are not yet those of `flop`
+    bool stale;         // the outcome and error are not yet those of `flop`
 } lf_strike;
 
 static inline bool lf_any_stale(const lf_strike *strikes, size_t count) {

@@ -7,8 +7,8 @@
 
 enum { ROUNDS = 7 };
 
-// Multiply-adds in one timing: about a millisecond, so that some go undisturbed.
-#define WORK_PER_TIMING 1e6
+// Short, so that some timings go undisturbed on a busy machine.
+#define SECONDS_PER_TIMING 5e-4
 
 typedef struct {
     lf_product protected_run;
@@ -45,18 +45,27 @@ static uint64_t count_bytes(const lf_product *product, lf_protection protection)
            8;
 }
 
+static bool time_runs(bench *self, lf_protection protection, unsigned repeats, double *seconds,
+                      lf_error *err) {
+    double start = lf_seconds();
+    for (unsigned i = 0; i < repeats; i++)
+        if (!run_once(self, protection))
+            return LF_FAIL(err, "a fault-free run under %s went wrong on this machine",
+                           lf_protection_names[protection]);
+    *seconds = lf_seconds() - start;
+    return true;
+}
+
 static bool time_schemes(bench *self, lf_overheads *overheads, lf_error *err) {
-    lf_shape shape = self->protected_run.shape;
-    double work = (double)shape.rows * (double)shape.inner * (double)(shape.columns + 16);
-    unsigned repeats = (unsigned)ceil(WORK_PER_TIMING / (work + 100));
+    unsigned repeats = 1;
+    double seconds = 0;
+    while (time_runs(self, LF_UNPROTECTED, repeats, &seconds, err) && seconds < SECONDS_PER_TIMING)
+        repeats *= 2;
     for (unsigned round = 0; round < ROUNDS; round++) {
         for (lf_protection protection = 0; protection < LF_PROTECTION_COUNT; protection++) {
-            double start = lf_seconds();
-            for (unsigned i = 0; i < repeats; i++)
-                if (!run_once(self, protection))
-                    return LF_FAIL(err, "a fault-free run under %s went wrong on this machine",
-                                   lf_protection_names[protection]);
-            uint64_t taken = (uint64_t)(1e12 * (lf_seconds() - start) / repeats) + 1;
+            if (!time_runs(self, protection, repeats, &seconds, err))
+                return false;
+            uint64_t taken = (uint64_t)(1e12 * seconds / repeats) + 1;
             uint64_t *best = &overheads->picoseconds[protection];
             *best = round == 0 ? taken : LF_MIN(*best, taken);
             overheads->bytes[protection] = count_bytes(&self->protected_run, protection);

@@ -11,7 +11,8 @@ int lf_place_order(lf_place first, lf_place second) {
 }
 
 static int by_place(const void *first, const void *second) {
-    return lf_place_order((*(lf_strike *const *)first)->place, (*(lf_strike *const *)second)->place);
+    return lf_place_order((*(lf_strike *const *)first)->place,
+                          (*(lf_strike *const *)second)->place);
 }
 
 static bool same_operands(lf_flop first, lf_flop second) {
@@ -47,8 +48,8 @@ static void run_stage(lf_product *run, lf_stage stage) {
     }
 }
 
-bool lf_run_with_strikes(const lf_product *clean, lf_scope scope, lf_strike *strikes[], size_t count,
-                         lf_product *run) {
+bool lf_run_with_strikes(const lf_product *clean, lf_scope scope, lf_strike *strikes[],
+                         size_t count, lf_product *run) {
     lf_product_copy(run, clean);
     qsort(strikes, count, sizeof(lf_strike *), by_place);
     bool encoding_struck = count > 0 && strikes[0]->place.stage < LF_MULTIPLY;

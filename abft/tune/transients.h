@@ -9,8 +9,8 @@
 //
 // A strike whose operands an earlier one has changed becomes stale, and the run is then void:
 // refresh the strikes, many runs' at once, and try again. Each try settles at least one more.
-bool lf_run_with_strikes(const lf_product *clean, lf_scope scope, lf_strike *strikes[], size_t count,
-                         lf_product *run);
+bool lf_run_with_strikes(const lf_product *clean, lf_scope scope, lf_strike *strikes[],
+                         size_t count, lf_product *run);
 
 // Negative if the first comes earlier in a run.
 int lf_place_order(lf_place first, lf_place second);

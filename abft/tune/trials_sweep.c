@@ -60,9 +60,9 @@ static inline unsigned count_error(const lf_trials *trials, worker *self, carrie
                                    uint64_t weight) {
     const lane *struck = error.struck;
     if (error.entry->out != struck->chain.out || !lf_identical(error.entry->value, error.value))
-        *error.entry = (memo_entry){
-            struck->chain.out, error.value,
-            lf_replay_effect(trials->replay, struck->place.stage, struck->place.chain, error.value)};
+        *error.entry = (memo_entry){struck->chain.out, error.value,
+                                    lf_replay_effect(trials->replay, struck->place.stage,
+                                                     struck->place.chain, error.value)};
     const lf_effect *effect = &error.entry->effect;
     unsigned missed = 0;
     for (lf_scheme scheme = 0; scheme < LF_SCHEME_COUNT; scheme++) {
@@ -184,7 +184,8 @@ static void sweep_bits(const sweep_state *state) {
     for (size_t i = 0; i < state->count; i++) {
         worker *self = &state->workers[omp_get_thread_num()];
         for (uint32_t bit = 0; bit < bits; bit++)
-            count_error(state->trials, self, carry_error(self, &state->lanes[i], UINT64_C(1) << bit), 1);
+            count_error(state->trials, self,
+                        carry_error(self, &state->lanes[i], UINT64_C(1) << bit), 1);
     }
     for (size_t i = 0; i < state->count; i++)
         count_outcomes(state, &state->lanes[i], (lf_counts){[LF_VALUE] = bits}, false);
@@ -210,7 +211,8 @@ bool lf_trials_sweep(const lf_trials *trials, lf_arithmetic kind, uint64_t first
     bool ok = LF_NEW(state.lanes, count, err) && LF_NEW(state.workers, trials->threads, err);
     for (unsigned i = 0; ok && i < trials->threads; i++)
         ok = lf_census_new(&state.workers[i].census, 0, err) &&
-             (state.workers[i].memo = lf_calloc_aligned(1U << MEMO_BITS, sizeof(memo_entry), err)) != NULL;
+             (state.workers[i].memo =
+                  lf_calloc_aligned(1U << MEMO_BITS, sizeof(memo_entry), err)) != NULL;
     if (ok) {
         fill_lanes(&state, first);
         if (trials->injector->origin == LF_FROM_NETLIST)

@@ -49,8 +49,8 @@ static void check_error(setup *self, lf_place place, uint64_t error) {
     lf_strike_locate(&strike, &self->product);
     lf_format format = self->product.format;
     lf_chain chain = lf_product_chain(&self->product, place.stage, place.chain);
-    double value = lf_chain_finish_with(&chain, &strike.cursor,
-                                   lf_corrupt(format, lf_flop_result(format, strike.flop), error));
+    double value = lf_chain_finish_with(
+        &chain, &strike.cursor, lf_corrupt(format, lf_flop_result(format, strike.flop), error));
     rerun run;
     rerun_with_error(&run, &self->product, place, error);
 

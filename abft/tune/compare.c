@@ -148,7 +148,7 @@ static bool compute_trials(lf_job *job, uint64_t first, uint64_t count, lf_error
 static bool save_trials(lf_job *job, lf_error *err) {
     const contest *self = job->context;
     return lf_compare_store_counts(lf_work_store(self->work), lf_work_campaign(self->work),
-                                   self->comparison->totals.endings, err);
+                                   &self->comparison->totals, err);
 }
 
 static bool run_trials(contest *self, lf_error *err) {

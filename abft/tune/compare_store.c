@@ -41,12 +41,13 @@ bool lf_compare_store_begin(lf_work *work, const lf_compare_options *options,
     return lf_query_end(&query);
 }
 
-bool lf_compare_store_counts(lf_store *store, int64_t campaign, lf_endings endings, lf_error *err) {
+bool lf_compare_store_counts(lf_store *store, int64_t campaign, const lf_compare_totals *totals,
+                             lf_error *err) {
     lf_query query = lf_query_start(
-        store, "REPLACE INTO compare_counts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NULL,
-        err);
+        store, "REPLACE INTO compare_counts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        NULL, err);
     for (lf_protection protection = 0; protection < LF_PROTECTION_COUNT; protection++) {
-        const uint64_t *counts = endings[protection];
+        const uint64_t *counts = totals->endings[protection];
         uint64_t trials = 0;
         for (lf_ending ending = 0; ending < LF_ENDING_COUNT; ending++)
             trials += counts[ending];
@@ -58,7 +59,8 @@ bool lf_compare_store_counts(lf_store *store, int64_t campaign, lf_endings endin
                                LF_INTEGER(counts[LF_CORRECTED]), LF_INTEGER(lf_reruns(counts)),
                                LF_INTEGER(counts[LF_SILENT]), LF_INTEGER(counts[LF_HUNG]),
                                LF_INTEGER(counts[LF_GAVE_UP]), LF_REAL(silent.low),
-                               LF_REAL(silent.high), LF_REAL(reruns.low), LF_REAL(reruns.high)));
+                               LF_REAL(silent.high), LF_REAL(reruns.low), LF_REAL(reruns.high),
+                               LF_INTEGER(totals->nonconforming > 0)));
     }
     return lf_query_end(&query);
 }
@@ -82,5 +84,5 @@ bool lf_compare_merge(const lf_merge_step *step, lf_error *err) {
                             "WHERE campaign_id = ?2",
                             campaigns, err) &&
            lf_ledger_totals(step->store, step->campaign, &job, err) &&
-           lf_compare_store_counts(step->store, step->campaign, totals.endings, err);
+           lf_compare_store_counts(step->store, step->campaign, &totals, err);
 }

@@ -185,6 +185,7 @@ CREATE TABLE compare_counts (
     silent_high REAL NOT NULL,
     recomputed_low REAL NOT NULL,
     recomputed_high REAL NOT NULL,
+    approximate INTEGER NOT NULL, -- some struck operation is not IEEE-correct without the fault
     PRIMARY KEY (campaign_id, position)
 ) WITHOUT ROWID;
 
@@ -194,7 +195,7 @@ SELECT s.campaign_id, k.position, k.scheme,
        r.correct + r.tolerated + r.corrected + r.recomputed + r.silent + r.hang AS trials,
        r.correct, r.tolerated, r.corrected, r.recomputed, r.silent, r.hang, r.failed, r.silent_low,
        r.silent_high, r.recomputed_low, r.recomputed_high, k.exposure, k.time_factor,
-       k.memory_factor, j.done = j.items AS finished, s.n, s.setting, s.faults, s.permanent,
+       k.memory_factor, r.approximate, j.done = j.items AS finished, s.n, s.setting, s.faults, s.permanent,
        s.threshold, s.tolerance, s.format, s.inputs, s.seed, s.design, s.design_hash, c.version,
        c.command
 FROM compare_settings s

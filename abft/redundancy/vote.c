@@ -103,10 +103,11 @@ static bool vote_on_share(const election *e, size_t share, size_t shares, lfr_ta
 
 static bool vote_in_parallel(const election *e, int threads, lfr_tally *total) {
     bool ok = true;
-#pragma omp parallel for num_threads(threads) reduction(&& : ok)
+#pragma omp parallel for num_threads(threads)
     for (int t = 0; t < threads; t++) {
         lfr_tally own = {0};
-        ok = vote_on_share(e, (size_t)t, (size_t)threads, &own) && ok;
+        if (!vote_on_share(e, (size_t)t, (size_t)threads, &own))
+            __atomic_store_n(&ok, false, __ATOMIC_RELAXED);
         __atomic_fetch_add(&total->undecided, own.undecided, __ATOMIC_RELAXED);
         __atomic_fetch_add(&total->revotes, own.revotes, __ATOMIC_RELAXED);
         for (unsigned r = 0; r < e->ballot.count; r++)

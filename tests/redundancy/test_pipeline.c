@@ -219,7 +219,7 @@ static void misuse_is_refused(void **state) {
 
 // Last, since the process ends with these replicas still stuck.
 static void stuck_replicas_hold_up_neither_a_frame_nor_the_shutdown(void **state) {
-    open_pipeline(SHORT / 5, 0);
+    open_pipeline(SHORT, 0);
     const sobel_fault stuck = {.stall_milliseconds = 20000};
     double start = lf_seconds();
     assert_int_equal(pass((sobel_fault[3]){stuck, stuck, stuck}), LFR_TIMEOUT);

@@ -13,7 +13,7 @@ static void inject(sobel_input *input, uint32_t number) {
     if (number >= 10)
         input->faults[1] = (sobel_fault){.pixel = 100 * WIDTH + 200, .flips = 0x80};
     if (number >= 25)
-        input->faults[2] = (sobel_fault){.stall_milliseconds = 1200};
+        input->faults[2] = (sobel_fault){.stall_milliseconds = 1500};
 }
 
 static void describe(uint32_t number, const lfr_frame_report *report, lfr_frame_report *total) {

@@ -121,8 +121,6 @@ bool size_launch(gpu_state &gpu, const lf_graph &graph, lf_error *err) {
                    "describe itself", err) ||
         !succeeded(cudaMemGetInfo(&available, &total), "report its memory", err))
         return false;
-    if (getenv("LF_GROUPS"))
-        resident = atoi(getenv("LF_GROUPS")); // TUNING
     size_t group_bytes =
         bitmap_bytes + WARPS_PER_GROUP * (scratch.register_count * WARP * sizeof(lanes) +
                                           2 * scratch.list_size * sizeof(uint32_t));

@@ -1,4 +1,4 @@
-// One kernel, for the VECTOR_BYTES and BEST_LINES of the including file.
+// One kernel, for the VECTOR_BYTES  of the including file.
 #ifndef SIM_VECTOR_KERNEL_H
 #define SIM_VECTOR_KERNEL_H
 
@@ -66,6 +66,6 @@ static bool run_stretch(sweep_worker *w, uint64_t stretch) {
 }
 
 #define KERNEL_TABLE                                                                               \
-    { BEST_LINES, LINE_VECTORS, record, run_stretch, report_task, run_blocks }
+    { LINE_VECTORS, record, run_stretch, report_task, run_blocks }
 
 #endif

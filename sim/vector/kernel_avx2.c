@@ -1,6 +1,5 @@
 // Compiled with -mavx2, and called only where the processor has it.
 #define VECTOR_BYTES 32
-#define BEST_LINES 4
 #include "sim/vector/kernel.h"
 
 const vector_kernel lf_kernel_avx2 = KERNEL_TABLE;

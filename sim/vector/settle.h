@@ -85,11 +85,11 @@ ALWAYS_INLINE void settle_lines(sweep_worker *w, const uint32_t *slots, uint32_t
             const vec *l = at_slot(arena, LF_MAX(slots[gate->low], faulty[gate->low]));
             const vec *h = at_slot(arena, LF_MAX(slots[gate->high], faulty[gate->high]));
             uint32_t traits = gate->traits, slot = w->scratch + register_of(traits) * lines;
-            uint32_t skipped = (traits & IS_COMPARED) / IS_COMPARED - 1;
-            const vec *golden = at_slot(arena, slots[node] & ~skipped);
+
+            const vec *golden = at_slot(arena, slots[node]);
             vec *out = at_slot(arena, slot);
             vec invert = (vec)((signed_vec)((vec32){0} + traits) >> INVERT_SHIFT);
-            vec moved = (vec)((vec32){0} + skipped);
+            vec moved = {0};
 #pragma GCC unroll 16
             for (uint32_t i = 0; i < lines * LINE_VECTORS; i++) {
                 vec value = choose(s[i], l[i], h[i] ^ invert);

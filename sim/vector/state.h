@@ -33,10 +33,7 @@ typedef struct {
 enum {
     IS_STORED = 1,
     MORE_READERS = 2,
-    // An XOR or buffer all but always passes a difference on, and a faulty value may equal the
-    // fault-free one, so it is not worth fetching that to compare.
-    IS_COMPARED = 4,
-    REGISTER_SHIFT = 3,
+    REGISTER_SHIFT = 2,
     INVERT_SHIFT = 31,
 };
 
@@ -127,7 +124,7 @@ typedef enum { TRACE_READY, TRACE_TOO_LARGE, TRACE_FAILED } trace_status;
 
 // The code that is compiled once for each kind of vector.
 typedef struct {
-    uint32_t best_lines, line_vectors;
+    uint32_t line_vectors;
     trace_status (*record)(sweep_worker *worker, block_trace *trace, uint32_t *latencies);
     bool (*run_stretch)(sweep_worker *worker, uint64_t stretch);
     // Reports a task whose outcomes and error planes the worker has been given.

@@ -66,8 +66,6 @@ static bool list_probes(const sweep_job *job, block_trace *trace, lf_error *err)
     trace->first_probe_slot = trace->next_slot;
     if (trace->stride || job->plan.region_count <= bits || sweep->first_cycle >= trace->last_end)
         return true;
-    if (getenv("LF_NOPROBE"))
-        return true; // TUNING
     for (uint32_t cycle = 0; cycle <= trace->last_end; cycle++)
         memset(trace->frames[cycle].probes, 0, bits * sizeof(uint32_t));
     for (uint32_t cycle = LF_MIN(trace->last_end - 1, sweep->last_cycle) + 1;

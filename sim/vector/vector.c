@@ -35,9 +35,7 @@ lf_vector *lf_vector_open(const lf_unit_options *options, lf_engine engine, cons
     if (!LF_NEW(vector, 1, err))
         return NULL;
     *vector = (lf_vector){options, graph->program, graph, kernel_for(engine), .gpu = gpu};
-    vector->lines = gpu ? MAX_LINES : vector->kernel->best_lines;
-    if (getenv("LF_LINES"))
-        vector->lines = (uint32_t)atoi(getenv("LF_LINES")); // TUNING
+    vector->lines = MAX_LINES;
     vector->trace_count = gpu ? LF_GPU_BLOCKS : LF_MIN(options->threads, MOST_TRACES);
     vector->trace_capacity = vector->trace_count;
     vector->trace_bytes =
@@ -57,11 +55,7 @@ static event_gate build_gate(const lf_graph *graph, uint32_t node) {
     event_gate gate = {from.select, from.low, from.high, .far = {node, node},
                        .traits = graph->registers[node] << REGISTER_SHIFT |
                                  (uint32_t)(from.invert != 0) << INVERT_SHIFT};
-    bool stored = lf_lists_size(&graph->stores, node) != 0;
-    bool linear = from.select == 0 || (from.low == from.high && from.invert);
-    if (getenv("LF_CHECK"))
-        linear = false; // TUNING
-    gate.traits |= (stored ? IS_STORED : 0) | (stored || !linear ? IS_COMPARED : 0);
+    gate.traits |= lf_lists_size(&graph->stores, node) != 0 ? IS_STORED : 0;
     unsigned far = 0;
     for (uint32_t i = graph->readers.start[node + 1]; i-- > graph->readers.start[node];) {
         uint32_t reader = graph->readers.items[i];

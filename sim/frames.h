@@ -18,6 +18,11 @@ enum {
     LF_REGION_MOVED = 8 // on a root: that holds for one of its region's nodes
 };
 
+// A known node has its value whatever the operands are, so no fault on unknown nodes can change it.
+// Under such faults the result and `done` depend on the needed nodes alone, even if those are
+// faulty.
+enum { LF_KNOWN = 16, LF_NEEDED = 32 };
+
 typedef struct {
     uint32_t *slots;  // [node]
     uint8_t *marks;   // [node]; through the last cycle in which a lane ends

@@ -12,6 +12,7 @@ lf_reach lf_fault_reach(const lf_plan *plan, const lf_frame *frames, uint32_t la
             uint8_t mark = frames[cycle].marks[lf_literal_node(plan->literals[i])];
             reach.state = mark & LF_LIVE_STATE ? cycle + 1 : reach.state;
             reach.value = mark & LF_LIVE_VALUE ? cycle + 1 : reach.value;
+            reach.known = mark & LF_KNOWN ? cycle + 1 : reach.known;
         }
     }
     return reach;

@@ -4,9 +4,9 @@
 
 #include "sim/frames.h"
 
-// One more than the last cycle in which a fault strikes a live node; 0 if it never does.
+// One more than the last cycle in which a fault strikes a node with each mark; 0 if it never does.
 typedef struct {
-    uint32_t state, value;
+    uint32_t state, value, known;
 } lf_reach;
 
 // Many one-cycle faults come down to one wrong stored bit in each lane. A probe follows an upset of

@@ -114,6 +114,26 @@ __device__ inline void carry_state(const warp_state &w, const device_block &bloc
     }
 }
 
+__device__ inline bool drop_unneeded(const warp_state &w, const uint8_t *marks, uint32_t &count) {
+    bool known = false;
+    __syncwarp();
+    for (uint32_t i = w.thread; i < count; i += WARP)
+        known |= marks[w.carried[i]] & LF_KNOWN;
+    if (__any_sync(WHOLE_WARP, known))
+        return false;
+    uint32_t kept = 0;
+    for (uint32_t i = w.thread; i - w.thread < count; i += WARP) {
+        uint32_t node = i < count ? w.carried[i] : 0;
+        uint32_t needed = __ballot_sync(WHOLE_WARP, i < count && marks[node] & LF_NEEDED);
+        __syncwarp();
+        if (needed >> w.thread & 1)
+            w.carried[kept + __popc(needed & ((1U << w.thread) - 1))] = node;
+        kept += __popc(needed);
+    }
+    count = kept;
+    return true;
+}
+
 // Probes are written while others read, so these accesses pass the processor's own cache.
 __device__ inline lanes load_shared(const lanes *from) {
     ulonglong2 value = __ldcg(reinterpret_cast<const ulonglong2 *>(from));
@@ -165,16 +185,17 @@ __device__ inline void follow(warp_state &w, const device_block &block, const de
                               const lf_task &task, warp_fault fault, warp_outcomes &out) {
     const device_program &program = w.program;
     uint32_t came_in = 0;
-    bool late = false, unseen = true;
+    bool late = false, unseen = true, known_intact = true;
     for (uint32_t cycle = task.cycle;; cycle++) {
         const lf_frame frame = frame_at(block, cycle);
         w.slots = frame.slots;
         w.parity = cycle & 1;
         for (uint32_t i = 0; i < came_in; i++)
             set_faulty(w, w.carried[i]);
-        bool struck = cycle - task.cycle < sweep.duration, matters = came_in || late;
+        bool struck = cycle - task.cycle < sweep.duration,
+             matters = late || (came_in && !known_intact);
         for (const lf_literal *literal = fault.next; !matters && literal < fault.end; literal++)
-            matters = frame.marks[*literal / 2] & LF_LIVE_STATE;
+            matters = frame.marks[*literal / 2] & (LF_LIVE_STATE | (came_in ? LF_NEEDED : 0));
         warp_fault held = struck && matters ? strike(w, fault, out.running) : warp_fault{};
         settle(w, program.first_gate, program.node_count - 1, held, out.running);
 
@@ -196,6 +217,8 @@ __device__ inline void follow(warp_state &w, const device_block &block, const de
             carry_state(w, block, cycle, carry);
             goes_on = !carry.stationary || carry.count != came_in;
             came_in = carry.count;
+            known_intact = cycle < block.last_end && cycle + 1 >= task.reach.known &&
+                           drop_unneeded(w, block.frames[cycle + 1].marks, came_in);
             if (!late && block.has_probes)
                 goes_on = !look_up_outcomes(w, block, sweep, cycle + 1, came_in, out);
         }

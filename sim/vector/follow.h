@@ -36,9 +36,9 @@ static void strike(sweep_worker *w, const uint32_t *slots, uint32_t cycle) {
     }
 }
 
-static bool strikes_live_node(const sweep_worker *w, const lf_frame *frame) {
+static bool strikes_marked_node(const sweep_worker *w, const lf_frame *frame, uint8_t marks) {
     for (size_t i = 0; i < w->forced_count; i++)
-        if (frame->marks[w->forced[i].node] & LF_LIVE_STATE)
+        if (frame->marks[w->forced[i].node] & marks)
             return true;
     return false;
 }
@@ -140,6 +140,20 @@ static bool stores_live_bit(const sweep_worker *w, const lf_frame *next_frame) {
     return false;
 }
 
+// If only unknown bits are wrong, forgets those that the result does not need, and returns true.
+// Their lanes have been seen to differ already.
+static bool drop_unneeded(sweep_worker *w, const lf_frame *frame) {
+    for (uint32_t i = 0; i < w->carried_count; i++)
+        if (frame->marks[w->carried[i]] & LF_KNOWN)
+            return false;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < w->carried_count; i++)
+        if (frame->marks[w->carried[i]] & LF_NEEDED)
+            w->carried[kept++] = w->carried[i];
+    w->carried_count = kept;
+    return true;
+}
+
 // Whether the bits carried out of this cycle are those that came into it, so that it repeats.
 static bool is_stationary(const sweep_worker *w, uint32_t cycle, uint32_t came_in) {
     if (w->carried_count != came_in)
@@ -169,7 +183,7 @@ static void follow(sweep_worker *w, uint32_t start, uint32_t duration, lf_reach 
     vec *wrong = of_mask(&w->outcomes[LF_VALUE]), *hung = of_mask(&w->outcomes[LF_HANG]);
     for (size_t i = 0; i < n; i++)
         visible[i] = wrong[i] = hung[i] = (vec){0};
-    bool late = false, unseen = true;
+    bool late = false, unseen = true, known_intact = true;
     w->carried_count = 0;
     for (uint32_t cycle = start;; cycle++) {
         const lf_frame *frame = frame_at(trace, cycle);
@@ -178,7 +192,8 @@ static void follow(sweep_worker *w, uint32_t start, uint32_t duration, lf_reach 
             set_faulty(w, w->carried[i], faulty_slot(w, w->carried[i], cycle));
         w->carried_count = 0;
         bool struck = cycle - start < duration;
-        if (struck && (came_in || late || strikes_live_node(w, frame)))
+        if (struck && (late || (came_in && !known_intact) ||
+                       strikes_marked_node(w, frame, LF_LIVE_STATE | (came_in ? LF_NEEDED : 0))))
             strike(w, frame->slots, cycle);
         settle(w, frame->slots, LF_NONE);
 
@@ -195,6 +210,8 @@ static void follow(sweep_worker *w, uint32_t start, uint32_t duration, lf_reach 
                         stores_live_bit(w, &trace->frames[cycle + 1]));
         if (goes_on) {
             carry_state(w, cycle);
+            known_intact = cycle < trace->last_end && cycle + 1 >= reach.known &&
+                           drop_unneeded(w, &trace->frames[cycle + 1]);
             // An `seu` has rewritten what came in, so that cannot be compared.
             bool steady =
                 !struck || (program->timeout - start < duration && w->plan->sweep->kind != LF_SEU);

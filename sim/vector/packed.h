@@ -64,8 +64,8 @@ static bool sweep_packed(sweep_worker *w, const uint32_t *positions, size_t tota
             continue;
         }
         w->pass_sites[count++] = positions[i];
-        longest =
-            (lf_reach){LF_MAX(longest.state, reach.state), LF_MAX(longest.value, reach.value)};
+        longest = (lf_reach){LF_MAX(longest.state, reach.state), LF_MAX(longest.value, reach.value),
+                             LF_MAX(longest.known, reach.known)};
         if (count * trace->stride == trace->lines * LINE_LANES) {
             if (!run_pass(w, count, cycle, longest))
                 return false;

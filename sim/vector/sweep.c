@@ -33,7 +33,7 @@ static void lay_out_wave(sweep_job *job) {
         shape_block(engine, total - job->end_operand, trace);
         job->end_operand += trace->operand_count;
     }
-    uint32_t share = (uint32_t)(engine->trace_bytes / 64 / job->trace_count);
+    uint32_t share = (uint32_t)(engine->trace_bytes / 64 / LF_MAX(job->trace_count, 1U));
     for (uint32_t i = 0; i < job->trace_count; i++) {
         engine->traces[i].first_slot = engine->traces[i].next_slot = FIRST_FREE_SLOT + i * share;
         engine->traces[i].end = engine->traces[i].next_slot + share;
@@ -172,10 +172,10 @@ static void follow_wave(sweep_job *job) {
 
 static bool run_wave(sweep_job *job) {
     lf_vector *engine = job->engine;
-    int threads = (int)engine->options->threads;
+
     lay_out_wave(job);
     job->too_large = false;
-#pragma omp parallel for num_threads(threads) schedule(static, 1)
+#pragma omp parallel for num_threads(engine->options->threads) schedule(static, 1)
     for (uint32_t i = 0; i < job->trace_count; i++)
         record_block(job, engine->workers[omp_get_thread_num()], &engine->traces[i]);
     if (job->failed)

@@ -203,8 +203,8 @@ void lf_vector_close(lf_vector *vector) {
 bool lf_vector_run(lf_vector *vector, const lf_runs *runs, lf_error *err) {
     _Atomic size_t next = 0;
     bool ok = true;
-    int threads = (int)LF_MIN(vector->options->threads, runs->count / LINE_LANES + 1);
-#pragma omp parallel num_threads(threads)
+
+#pragma omp parallel num_threads(LF_MIN(vector->options->threads, runs->count / LINE_LANES + 1))
     {
         lf_error error;
         if (!vector->kernel->run_blocks(vector, runs, &next, &error)) {

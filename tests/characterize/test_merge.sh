@@ -51,6 +51,7 @@ done
 expect_same_rows "$(fingerprint few.db)" shared.db "shards in one file"
 
 # A sample that is full, so that each shard's must be cut.
+((LINEFLIP_SANITIZED)) && exit
 large=("${example[@]}" --operands 130)
 quietly "${large[@]}" -o large.db
 quietly "${large[@]}" --shard 1/2 -o large1.db

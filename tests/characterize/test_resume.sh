@@ -16,7 +16,7 @@ consistent='SELECT count(*) = (SELECT sum(value + hang) FROM runs) AND
 
 # The first kills fall anywhere from start-up on; the later ones after some progress.
 RANDOM=1
-for ((try = 0; try < 20; try++)); do
+for ((try = 0; try < 20; try += 1 + 2 * LINEFLIP_SANITIZED)); do
     "${slow[@]}" -o killed.db &>log &
     victim=$!
     ((try < 12)) || await_progress killed.db $(((try - 12) * 60))

@@ -28,6 +28,14 @@ expect_rows old.db sample length 166
 quietly "$LINEFLIP" report old.db -o report.html
 quietly "$LINEFLIP" harden old.db
 
+# Whoever changes a table must also raise the version, and so bring old files up to date.
+quietly "${example[@]}" --operands 1 -o new.db
+shape="SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c
+       WHERE m.type = 'table' ORDER BY 1, cid"
+if [[ $(ask new.db 'PRAGMA user_version') == 1 ]]; then
+    diff <(ask old.db "$shape") <(ask new.db "$shape") || fail "the tables of version 1 changed"
+fi
+
 # Merging works everything out again from the stored totals.
 quietly "$LINEFLIP" merge --partial old.db -o merged.db
 expect_old_rows merged.db

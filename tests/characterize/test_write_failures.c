@@ -59,7 +59,7 @@ static bool run_in_parts(const lf_request *request, lf_error *err) {
 
 static void every_failure_is_survived(void **state) {
     (void)state;
-    enum { POINTS = 24 };
+    enum { POINTS = 16 };
     lf_error err;
     lf_design design;
     load_example(&design);

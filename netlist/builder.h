@@ -7,8 +7,9 @@
 
 #include "netlist/circuit.h"
 
-// An `x` constant, until lf_connect ties it to 0.
-enum { LF_NET_X = 2, LF_FIRST_NET };
+// Two more constants, until lf_connect ties them off: the user's `x`, and synthesis's mark for a
+// value that does not matter.
+enum { LF_NET_X = 2, LF_NET_ANY, LF_FIRST_NET };
 
 // The input port that is made for flip-flops whose file names no clock.
 #define LF_IMPLICIT_CLOCK "$clock"

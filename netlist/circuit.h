@@ -64,6 +64,7 @@ typedef struct {
     bool is_top;
     bool is_library; // one cell, whose outputs alone are sites
     bool is_tristate;
+    bool writes_x; // its RTL has an x constant
 } lf_module;
 
 typedef struct {

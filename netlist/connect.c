@@ -107,7 +107,10 @@ static void warn(wiring *w, const finding *found, const char *what) {
 static void tie_off(wiring *w) {
     lf_builder *builder = w->builder;
     for (size_t g = 0; g < builder->gates.count; g++) {
-        const lf_draft_gate *draft = &builder->gates.items[g];
+        lf_draft_gate *draft = &builder->gates.items[g];
+        for (int i = 0; draft->gate.table == LF_MUX && i < 2; i++)
+            if (draft->gate.in[i] == LF_NET_ANY)
+                draft->gate.in[i] = draft->gate.in[1 - i];
         for (int i = 0; draft->gate.out != LF_NONE && i < 3; i++)
             note_reader(w, draft->gate.in[i], draft->site, 0);
     }
@@ -123,6 +126,7 @@ static void tie_off(wiring *w) {
         for (uint32_t i = 0; i < port->width; i++)
             note_reader(w, builder->port_bits.items[port->first_bit + i], LF_NONE, port->name);
     }
+    builder->parents.items[LF_NET_ANY] = LF_NET_0;
     warn(w, &w->undriven, "undriven net");
     warn(w, &w->unknown, "x constant");
 }

@@ -32,6 +32,8 @@ static const lf_pin *pin_at(const scope *here, const lf_cell *cell, uint32_t ind
 }
 
 static lf_net net_of(const scope *here, uint32_t bit) {
+    if (bit == LF_BIT_X && here->builder->synthesized)
+        return LF_NET_ANY;
     if (bit < LF_FIRST_BIT)
         return bit == LF_BIT_Z ? lf_new_net(here->builder) : bit;
     if (here->nets[bit] == LF_NONE)
@@ -300,7 +302,8 @@ static void add_cell(const scope *here, const lf_cell *cell) {
         // The synthesis script's stand-in for x, which Yosys would otherwise optimize away.
         const lf_pin *pin = pin_at(here, cell, 0);
         for (uint32_t i = 0; i < pin->width; i++)
-            join(here, cell, LF_NET_X, net_of(here, bit_at(here, pin->first_bit + i)));
+            join(here, cell, here->module->writes_x ? LF_NET_X : LF_NET_0,
+                 net_of(here, bit_at(here, pin->first_bit + i)));
     } else if (!is_one_of(type, notes)) {
         refuse_unknown(here, cell);
     }

@@ -4,7 +4,7 @@
 #ifndef NETLIST_WORKSPACE_H
 #define NETLIST_WORKSPACE_H
 
-#include "netlist/sources.h"
+#include "netlist/fingerprint.h"
 
 // The module that instantiates the top one, to give it its parameters.
 #define LF_WRAPPER "lineflip_wrapper"
@@ -38,5 +38,9 @@ char *lf_workspace_restore(const lf_workspace *workspace, const char *text);
 
 // The three generated Verilog files.
 bool lf_write_glue(const lf_workspace *workspace, const lf_circuit *circuit);
+
+// Adds what Yosys made to the circuit, as lf_synthesize describes.
+void lf_read_synthesis(const lf_workspace *workspace, lf_circuit *circuit,
+                       lf_fingerprint *fingerprint);
 
 #endif

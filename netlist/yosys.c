@@ -209,80 +209,11 @@ static bool synthesize(const lf_workspace *workspace) {
     return false;
 }
 
-// `files` is a Makefile rule. What Yosys read from its own folders has an absolute path.
-static bool all_covered(const lf_workspace *workspace, const lf_fingerprint *fingerprint) {
-    char *rule = lf_workspace_read(workspace, "files");
-    char *at = rule ? strchr(rule, ':') : NULL;
-    bool covered = at != NULL;
-    while (covered && *at++ && *at) {
-        char *name = at, *end = at;
-        for (; *at && *at != ' ' && *at != '\n'; at++)
-            *end++ = at[0] == '\\' && at[1] == ' ' ? *++at : *at;
-        char *path = lf_sprintf(workspace->err, "%s/%.*s", name[0] == '/' ? "" : workspace->path,
-                                (int)(end - name), name);
-        bool is_ours = name[0] == '/'
-                           ? path && (strstr(path, "/share/yosys/") || strstr(path, "/techmap.v"))
-                           : !memchr(name, '/', (size_t)(end - name));
-        covered = path && (is_ours || lf_fingerprint_covers(fingerprint, path));
-        free(path);
-    }
-    free(rule);
-    return covered;
-}
-
-static void restore_source(const lf_workspace *workspace, lf_circuit *circuit, lf_map *known,
-                           uint32_t *source) {
-    uint32_t restored = lf_map_get(known, *source);
-    if (restored == LF_NONE && !circuit->failed) {
-        char *text = lf_workspace_restore(workspace, lf_circuit_text(circuit, *source));
-        restored = text ? lf_circuit_name(circuit, text) : 0;
-        circuit->failed |= !text || !lf_map_put(known, *source, restored, circuit->err);
-        free(text);
-    }
-    *source = circuit->failed ? 0 : restored;
-}
-
-static void restore_sources(const lf_workspace *workspace, lf_circuit *circuit) {
-    lf_map known = {0};
-    for (size_t c = 0; c < circuit->cells.count; c++)
-        restore_source(workspace, circuit, &known, &circuit->cells.items[c].source);
-    for (size_t w = 0; w < circuit->wires.count; w++)
-        restore_source(workspace, circuit, &known, &circuit->wires.items[w].source);
-    for (size_t m = 0; m < circuit->modules.count; m++)
-        restore_source(workspace, circuit, &known, &circuit->modules.items[m].source);
-    lf_map_free(&known);
-}
-
-// The top is what the wrapper instantiates, under a name that Yosys derived from its parameters.
-static void unwrap(lf_circuit *circuit, const char *top) {
-    uint32_t name = lf_circuit_name(circuit, top);
-    const lf_module *wrapper = lf_circuit_module(circuit, lf_circuit_name(circuit, LF_WRAPPER));
-    for (uint32_t c = 0; wrapper && c < wrapper->cell_count && !circuit->failed; c++) {
-        const lf_module *inner =
-            lf_circuit_module(circuit, circuit->cells.items[wrapper->first_cell + c].type);
-        if (!inner)
-            continue;
-        uint32_t index = (uint32_t)(inner - circuit->modules.items);
-        circuit->modules.items[index].name = name;
-        circuit->top = inner;
-    }
-}
-
 void lf_synthesize(lf_circuit *circuit, const lf_sources *sources, lf_fingerprint *fingerprint) {
     lf_workspace workspace;
-    char *json = NULL;
-    if (lf_workspace_open(&workspace, sources, circuit) && synthesize(&workspace)) {
-        fingerprint->complete &= all_covered(&workspace, fingerprint);
-        json = lf_workspace_read(&workspace, "netlist.json");
-    }
-    circuit->failed |= !json;
-    circuit->open.file = 0;
-    if (json) {
-        lf_read_yosys_json(circuit, json);
-        restore_sources(&workspace, circuit);
-    }
-    if (sources->top && !circuit->failed)
-        unwrap(circuit, sources->top);
-    free(json);
+    if (lf_workspace_open(&workspace, sources, circuit) && synthesize(&workspace))
+        lf_read_synthesis(&workspace, circuit, fingerprint);
+    else
+        circuit->failed = true;
     lf_workspace_close(&workspace);
 }

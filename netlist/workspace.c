@@ -29,17 +29,45 @@ char *lf_workspace_read(const lf_workspace *workspace, const char *name) {
     return text;
 }
 
-static bool link_folder(const lf_workspace *w, const char *folder, size_t index) {
+static void free_alias(lf_alias *alias) {
+    free(alias->staged);
+    free(alias->resolved);
+    free(alias->shown);
+}
+
+// From one folder to another, both absolute and free of links; it ends with a slash.
+static char *relative_path(const char *from, const char *to, lf_error *err) {
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && (from[i] == to[i] || (from[i] == '/' && !to[i])); i++) {
+        shared = from[i] == '/' ? i : shared;
+        if (!to[i])
+            break;
+    }
+    lf_text path = {0};
+    bool ok = lf_text_append(&path, "..", 2, err);
+    for (const char *at = from + shared; ok && (at = strchr(at + 1, '/')) != NULL;)
+        ok = lf_text_append(&path, "/..", 3, err);
+    char *joined = ok ? lf_sprintf(err, "%s%s/", path.items, to + shared) : NULL;
+    free(path.items);
+    return joined;
+}
+
+static bool link_folder(const lf_workspace *w, const char *folder, lf_alias *alias) {
     char *path = lf_source_path(w->sources, folder, w->err);
     char *target = path ? realpath(path, NULL) : NULL;
-    char *link = target ? lf_sprintf(w->err, "%s/" STAGED_PREFIX "dir%zu", w->path, index) : NULL;
-    bool ok = link && symlink(target, link) == 0;
-    if (!ok)
+    char *here = target ? realpath(w->path, NULL) : NULL;
+    char *link =
+        here ? lf_sprintf(w->err, "%s/%.*s", here, (int)strlen(alias->staged) - 1, alias->staged)
+             : NULL;
+    if (link && symlink(target, link) == 0)
+        alias->resolved = relative_path(here, target, w->err);
+    else
         lf_error_set(w->err, LF_ERROR_FAILED, "%s: cannot open: %s", folder, strerror(errno));
     free(path);
     free(target);
+    free(here);
     free(link);
-    return ok;
+    return alias->resolved != NULL;
 }
 
 static bool add_folder(lf_workspace *w, const char *folder, uint32_t *index) {
@@ -56,10 +84,9 @@ static bool add_folder(lf_workspace *w, const char *folder, uint32_t *index) {
         }
     }
     alias.staged = lf_sprintf(w->err, STAGED_PREFIX "dir%u/", *index);
-    if (alias.staged && link_folder(w, folder, *index) && LF_APPEND(w->folders, w->err, alias))
+    if (alias.staged && link_folder(w, folder, &alias) && LF_APPEND(w->folders, w->err, alias))
         return true;
-    free(alias.staged);
-    free(alias.shown);
+    free_alias(&alias);
     return false;
 }
 
@@ -97,11 +124,10 @@ static bool add_file(lf_workspace *w, const char *file) {
     free(folder);
     if (!ok)
         return false;
-    lf_alias alias = {stage_file(w, file, index), lf_strdup(file, w->err)};
+    lf_alias alias = {stage_file(w, file, index), NULL, lf_strdup(file, w->err)};
     if (alias.staged && alias.shown && LF_APPEND(w->files, w->err, alias))
         return true;
-    free(alias.staged);
-    free(alias.shown);
+    free_alias(&alias);
     return false;
 }
 
@@ -119,10 +145,8 @@ bool lf_workspace_open(lf_workspace *workspace, const lf_sources *sources,
 }
 
 static void free_aliases(lf_alias *aliases, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        free(aliases[i].staged);
-        free(aliases[i].shown);
-    }
+    for (size_t i = 0; i < count; i++)
+        free_alias(&aliases[i]);
     free(aliases);
 }
 
@@ -137,26 +161,35 @@ void lf_workspace_close(lf_workspace *workspace) {
     *workspace = (lf_workspace){0};
 }
 
-static const lf_alias *alias_at(const lf_alias *aliases, size_t count, const char *text) {
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(text, aliases[i].staged, strlen(aliases[i].staged)) == 0)
-            return &aliases[i];
-    return NULL;
+static size_t match(const char *text, const char *prefix) {
+    return prefix && strncmp(text, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
+}
+
+// Keeps the longest match in `length` and `shown`.
+static void match_aliases(const lf_alias *aliases, size_t count, const char *text, size_t *length,
+                          const char **shown) {
+    for (size_t i = 0; i < count; i++) {
+        size_t matched = LF_MAX(match(text, aliases[i].staged), match(text, aliases[i].resolved));
+        if (matched > *length) {
+            *length = matched;
+            *shown = aliases[i].shown;
+        }
+    }
 }
 
 char *lf_workspace_restore(const lf_workspace *workspace, const char *text) {
     lf_text restored = {0};
-    bool ok = true;
-    for (const char *at; ok && (at = strstr(text, STAGED_PREFIX)) != NULL;) {
-        const lf_alias *alias = alias_at(workspace->folders.items, workspace->folders.count, at);
-        if (!alias)
-            alias = alias_at(workspace->files.items, workspace->files.count, at);
-        const char *shown = alias ? alias->shown : STAGED_PREFIX;
-        ok = lf_text_append(&restored, text, (size_t)(at - text), workspace->err) &&
-             lf_text_append(&restored, shown, strlen(shown), workspace->err);
-        text = at + strlen(alias ? alias->staged : STAGED_PREFIX);
+    bool ok = lf_text_append(&restored, "", 0, workspace->err);
+    while (ok && *text) {
+        const char *shown = NULL;
+        size_t length = 0;
+        match_aliases(workspace->folders.items, workspace->folders.count, text, &length, &shown);
+        match_aliases(workspace->files.items, workspace->files.count, text, &length, &shown);
+        ok = lf_text_append(&restored, shown ? shown : text, shown ? strlen(shown) : 1,
+                            workspace->err);
+        text += shown ? length : 1;
     }
-    if (ok && lf_text_append(&restored, text, strlen(text), workspace->err))
+    if (ok)
         return restored.items;
     free(restored.items);
     return NULL;

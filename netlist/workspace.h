@@ -10,8 +10,9 @@
 #define LF_WRAPPER "lineflip_wrapper"
 
 typedef struct {
-    char *staged; // its name in the workspace
-    char *shown;  // as the user wrote it
+    char *staged;   // its name in the workspace
+    char *resolved; // a folder as read_slang reports it: past the link, relative to the workspace
+    char *shown;    // as the user wrote it
 } lf_alias;
 
 typedef struct {

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { QUOTED_LINES = 4 };
+
 typedef enum { VERILOG_2005, YOSYS_SV, SLANG, FRONTEND_COUNT } frontend;
 
 static const char *program_name(void) {
@@ -133,19 +135,17 @@ static bool write_script(const lf_workspace *workspace, frontend reader) {
     return lf_output_commit(&output, workspace->err);
 }
 
-// From the start of the line that holds `at`, without the "ERROR: " or "Warning: " before it.
-static void fail_with_log(const lf_workspace *workspace, const char *what, const char *log,
-                          const char *at, int lines) {
+// Quotes a few lines, from the start of the one that holds `at`.
+static void fail_with_log(const lf_workspace *workspace, const char *log, const char *at) {
     while (at > log && at[-1] != '\n')
         at--;
     const char *end = at;
-    while (lines-- > 0 && *end)
+    for (int line = 0; line < QUOTED_LINES && end[0] && end[1]; line++)
         end = strchrnul(end + 1, '\n');
-    char *excerpt =
-        lf_sprintf(workspace->err, "%.*s", (int)(end - at) - (end > at && end[-1] == '\n'), at);
+    char *excerpt = lf_sprintf(workspace->err, "%.*s", (int)(end - at), at);
     char *restored = excerpt ? lf_workspace_restore(workspace, excerpt) : NULL;
     if (restored)
-        lf_error_set(workspace->err, LF_ERROR_FAILED, "%s: %s", what, restored);
+        lf_error_set(workspace->err, LF_ERROR_FAILED, "Yosys: %s", restored);
     free(excerpt);
     free(restored);
 }
@@ -159,17 +159,20 @@ static void explain_failure(const lf_workspace *workspace, const char *log, int 
         lf_error_set(workspace->err, LF_ERROR_FAILED,
                      "the sources have no module '%s' to be the `top`", workspace->sources->top);
     else
-        fail_with_log(workspace, "Yosys", log, error, 4);
+        fail_with_log(workspace, log, error);
 }
 
-// Yosys would pick one of the drivers. Tri-states are left to be refused by name.
+// Yosys only warns, and then picks one of the drivers.
 static bool check_drivers(const lf_workspace *workspace, const char *log) {
-    const char *conflict = strstr(log, "multiple conflicting drivers");
-    if (conflict && !strstr(conflict, "($tribuf)"))
-        fail_with_log(workspace, "a net has multiple drivers", log, conflict, 3);
-    else if ((conflict = strstr(log, "Driver-driver conflict")) != NULL)
-        fail_with_log(workspace, "a net has multiple drivers", log, conflict, 1);
-    return !conflict;
+    static const char warning[] = "multiple conflicting drivers for ";
+    const char *net = strstr(log, warning);
+    if (!net)
+        return true;
+    net += strlen(warning);
+    int length = (int)strcspn(net, "\n");
+    return LF_FAIL(workspace->err,
+                   "net %.*s has multiple drivers; a tri-state bus cannot be simulated",
+                   length - (net[length - 1] == ':'), net);
 }
 
 // Tries each of Yosys's readers in turn, and keeps the error of the first that exists.

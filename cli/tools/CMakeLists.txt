@@ -21,9 +21,3 @@ endforeach()
 add_custom_target(designs ALL DEPENDS ${shipped})
 add_dependencies(lineflip designs)
 install(FILES ${shipped} DESTINATION share/lineflip/designs)
-
-# Test programs run from tests/bin, and look for the designs beside that.
-if(LINEFLIP_TESTS)
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  file(CREATE_LINK ../share ${PROJECT_BINARY_DIR}/tests/share SYMBOLIC)
-endif()

@@ -5,7 +5,7 @@ foreach(file ${files})
   get_filename_component(name ${file} NAME_WE)
   string(REGEX REPLACE "^fuzz_" "${CMAKE_CURRENT_SOURCE_DIR}/corpus/" corpus ${name})
   add_executable(${name} ${file})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
   target_link_libraries(${name} PRIVATE lf_fuzz_support)
   # Only the layers that a target includes are built for it.
   file(STRINGS ${file} includes REGEX "^#include \"(characterize|abft|reports)/")

@@ -4,3 +4,14 @@ target_compile_options(abft_fixture PRIVATE -fopenmp-simd)
 target_link_libraries(abft_fixture PUBLIC abft_cpu lf_base ${ABFT_BLAS})
 lineflip_tests(abft_fixture PkgConfig::MPFR)
 target_link_libraries(abft_gemm PRIVATE lf_tune)
+
+add_library(abft_faulty_blas SHARED programs/faulty_blas.c)
+add_executable(abft_customer programs/customer.c)
+target_link_libraries(abft_customer PRIVATE abft_faulty_blas Threads::Threads)
+set_target_properties(
+  abft_faulty_blas abft_customer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin
+                                            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+
+if(TARGET abft_gpu)
+  add_subdirectory(cuda)
+endif()

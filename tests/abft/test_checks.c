@@ -158,7 +158,7 @@ static void memory_shrinks_with_the_partition(void **state) {
     abft_set_threads(handle, 1);
     assert_int_equal(protected_gemm(handle, &p.call), ABFT_CLEAN);
     assert_in_range(handle->checksums.memory.size + handle->saved[0].size + handle->piece.size, 1,
-                    24 * p.c_size / PARTITION);
+                    32 * p.c_size / PARTITION);
     problem_free(&p);
 }
 

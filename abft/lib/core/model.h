@@ -20,10 +20,14 @@ typedef struct {
 
 // A partial sum is taken as a random walk tied to its known end. `count` products are nonzero.
 ABFT_INLINE abft_weights abft_rounding_weights(double count, size_t summation, bool has_addends) {
-    double run = summation && (double)summation < count ? (double)summation : count;
-    double runs = run > 0 ? count / run : 1;
-    double ends = (run / runs + runs - 1) / 3 + 1;
-    abft_weights weights = {ends, (run - run / runs) / 3 + (run + runs - 1) / 6 + 1, 0};
+    double run = count, runs = 1, tied = count;
+    if (summation && (double)summation < count) {
+        run = (double)summation;
+        runs = count / run;
+        tied = run / runs; // a run's own end is known only in part
+    }
+    double ends = (tied + runs - 1) * (1.0 / 3) + 1;
+    abft_weights weights = {ends, (run - tied) * (1.0 / 3) + (run + runs - 1) * (1.0 / 6) + 1, 0};
     if (has_addends) {
         // The walk may start at the addend: (x^2 + xy + y^2) / 3 <= (x^2 + y^2) / 2.
         weights.result = weights.addends = 1.5 * ends;

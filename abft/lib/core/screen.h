@@ -74,4 +74,14 @@ ABFT_INLINE bool abft_is_within(double residual, double limit) {
     return residual <= limit && limit < HUGE_VAL;
 }
 
+// Whether an adaptive check fires and is within the rigorous bound. Near underflow the exact
+// threshold has a term that this one lacks.
+ABFT_INLINE bool abft_is_suspect(const abft_profile *profile, abft_format format,
+                                 const abft_line_sums *sums, abft_screening found) {
+    double least = format == ABFT_BINARY64 ? 1e-200 : 1e-30;
+    return profile->threshold == ABFT_THRESHOLD_ADAPTIVE && sums->result.squares > least &&
+           sums->factors.squares > least && found.residual > found.threshold &&
+           abft_is_within(found.residual, found.bound);
+}
+
 #endif

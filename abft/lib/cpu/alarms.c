@@ -24,9 +24,7 @@ static bool examine(abft_inquiry *inquiry, abft_side side, abft_alarm alarm, dou
                     abft_alarms *found) {
     abft_checker *checker = &inquiry->checker;
     abft_expectation expectation;
-    if ((!checker->partition &&
-         !abft_checker_open(checker, &inquiry->job->product, inquiry->profile.partition)) ||
-        !abft_expect(checker, side, alarm.line, alarm.part, &expectation)) {
+    if (!abft_expect(checker, side, alarm.line, alarm.part, &expectation)) {
         return false;
     }
     abft_sum observed = abft_observe(checker, side, alarm.line, alarm.part);
@@ -43,6 +41,28 @@ static bool examine(abft_inquiry *inquiry, abft_side side, abft_alarm alarm, dou
     return append(found, alarm);
 }
 
+static bool check_line(abft_inquiry *inquiry, abft_side side, abft_alarm alarm,
+                       abft_alarms *found) {
+    const abft_job *job = inquiry->job;
+    abft_line_sums sums =
+        abft_checksums_line(&job->handle->checksums, side, alarm.line, alarm.part);
+    abft_screening screening = abft_screen_line(&inquiry->profile, &job->product, &sums);
+    if (abft_is_within(screening.residual, SCREEN_MARGIN * screening.threshold)) {
+        return true;
+    }
+    if (!inquiry->checker.partition &&
+        !abft_checker_open(&inquiry->checker, &job->product, inquiry->profile.partition)) {
+        return false;
+    }
+    // Correlated rounding sets off every check at once, and exact checks are slow.
+    if (abft_is_suspect(&inquiry->profile, job->product.c.format, &sums, screening) &&
+        SCREEN_MARGIN * screening.residual > screening.threshold) {
+        alarm.verdict = (abft_verdict){ABFT_SUSPECT, screening.residual, screening.threshold};
+        return append(found, alarm);
+    }
+    return examine(inquiry, side, alarm, screening.residual, found);
+}
+
 static bool check_side(abft_inquiry *inquiry, abft_side side, abft_alarms *found) {
     const abft_checksums *checksums = &inquiry->job->handle->checksums;
     const abft_product *product = &inquiry->job->product;
@@ -50,11 +70,7 @@ static bool check_side(abft_inquiry *inquiry, abft_side side, abft_alarms *found
     inquiry->bad_checksums[side] = 0;
     for (size_t part = 0; part < checksums->tables->panel[side].parts; part++) {
         for (size_t line = 0; line < lines; line++) {
-            abft_line_sums sums = abft_checksums_line(checksums, side, line, part);
-            abft_screening screening = abft_screen_line(&inquiry->profile, product, &sums);
-            if (!abft_is_within(screening.residual, SCREEN_MARGIN * screening.threshold) &&
-                !examine(inquiry, side, (abft_alarm){.part = part, .line = line},
-                         screening.residual, found)) {
+            if (!check_line(inquiry, side, (abft_alarm){.part = part, .line = line}, found)) {
                 return false;
             }
         }

@@ -41,16 +41,16 @@ static size_t lay_out(const abft_checksums *checksums, abft_tables *tables, doub
 bool abft_checksums_plan(abft_checksums *checksums, const abft_product *product, size_t partition,
                          size_t threads) {
     size_t m = product->c.rows, n = product->c.columns;
-    size_t worthwhile = (m * n + (m + n) * product->a.columns) / ELEMENTS_PER_THREAD;
+    size_t elements = m * n + (m + n) * product->a.columns;
     checksums->product = product;
     checksums->partition = partition ? partition : SIZE_MAX;
-    // Each thread has tables of its own, which small partitions make large.
-    threads = abft_min(abft_min(threads, ABFT_MOST_THREADS),
-                       abft_min(worthwhile, checksums->partition / 64));
-    checksums->threads = threads ? threads : 1;
 
+    // Each thread has tables of its own, which small partitions and thin matrices make large.
     abft_tables measured;
     size_t size = lay_out(checksums, &measured, NULL);
+    threads = abft_min(abft_min(threads, ABFT_MOST_THREADS),
+                       abft_min(elements / ELEMENTS_PER_THREAD, elements / (3 * size + 1)));
+    checksums->threads = threads ? threads : 1;
     if (!abft_reserve(&checksums->memory, size, checksums->threads * sizeof(double)) ||
         !abft_reserve(&checksums->shares, checksums->threads, sizeof(abft_tables))) {
         return false;

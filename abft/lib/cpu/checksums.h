@@ -5,7 +5,7 @@
 #include "abft/lib/cpu/buffer.h"
 #include "abft/lib/cpu/sweep.h"
 
-enum { ABFT_MOST_THREADS = 64, ABFT_PANEL_DEPTH = 256 };
+enum { ABFT_MOST_THREADS = 64, ABFT_PANEL_DEPTH = 1024 };
 enum { ABFT_OF_FACTORS, ABFT_OF_RESULT, ABFT_OF_ADDENDS, ABFT_KINDS = ABFT_OF_ADDENDS + 2 };
 
 // What one thread has added up.

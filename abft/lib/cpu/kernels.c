@@ -5,6 +5,10 @@
 // A row is summed as eight interleaved sums, whatever the vector width.
 enum { STRANDS = 8, VECTORS = STRANDS / WIDTH, ROWS_AT_ONCE = 4 };
 
+// Rows that are summed side by side, as far as the registers go. Several streams of reads get more
+// out of memory than one.
+enum { ROWS_ABREAST = WIDTH == 8 ? 4 : 1 };
+
 typedef struct {
     lanes high, low, squares, terms;
 } wide_moments;
@@ -73,38 +77,55 @@ ALWAYS_INLINE void add_singly(variant kind, const abft_fold *fold, const abft_vi
     abft_sums_put(&fold->out, index, lane_of(&sum, 0));
 }
 
-ALWAYS_INLINE abft_moments sum_strands(variant kind, const abft_fold *fold, size_t row,
-                                       size_t end) {
-    const char *data = abft_address(&fold->block, row, 0);
-    const abft_sums weights = kind.weighted ? *fold->weights : fold->out;
-    wide_moments sums[VECTORS] = {0}, weight = {0};
-    for (size_t column = 0; column < end; column += STRANDS) {
-        prefetch(kind, data, column, fold->ahead[row % 2]);
-#pragma GCC unroll 4
-        for (size_t v = 0; v < VECTORS; v++) {
-            if (kind.weighted) {
-                weight = load_moments(&weights, column + v * WIDTH);
-            }
-            add_term(kind, &sums[v], load_elements(kind, data, column + v * WIDTH), &weight);
-        }
-    }
+ALWAYS_INLINE void add_strands(const abft_fold *fold, size_t row,
+                               const wide_moments sums[VECTORS]) {
     abft_moments total = abft_sums_get(&fold->out, row);
 #pragma GCC unroll 8
     for (unsigned strand = 0; strand < STRANDS; strand++) {
         abft_merge(&total, lane_of(&sums[strand / WIDTH], strand % WIDTH));
     }
-    return total;
+    abft_sums_put(&fold->out, row, total);
+}
+
+ALWAYS_INLINE void sum_rows(variant kind, const abft_fold *fold, size_t first, size_t count,
+                            size_t end) {
+    const abft_sums weights = kind.weighted ? *fold->weights : fold->out;
+    const size_t ahead[2] = {fold->ahead[first % 2], fold->ahead[1 - first % 2]};
+    const size_t pitch = fold->block.row_step * abft_element_size(fold->block.format);
+    const char *data = abft_address(&fold->block, first, 0);
+    wide_moments sums[ROWS_ABREAST][VECTORS] = {0}, weight = {0};
+    for (size_t column = 0; column < end; column += STRANDS) {
+#pragma GCC unroll 4
+        for (size_t v = 0; v < VECTORS; v++) {
+            if (kind.weighted) {
+                weight = load_moments(&weights, column + v * WIDTH);
+            }
+#pragma GCC unroll 4
+            for (size_t r = 0; r < count; r++) {
+                if (v == 0) {
+                    prefetch(kind, data + r * pitch, column, ahead[r % 2]);
+                }
+                add_term(kind, &sums[r][v],
+                         load_elements(kind, data + r * pitch, column + v * WIDTH), &weight);
+            }
+        }
+    }
+#pragma GCC unroll 4
+    for (size_t r = 0; r < count; r++) {
+        add_strands(fold, first + r, sums[r]);
+    }
 }
 
 ALWAYS_INLINE void fold_rows_as(variant kind, const abft_fold *fold) {
-    size_t end = fold->block.columns / STRANDS * STRANDS;
-    for (size_t row = 0; row < fold->block.rows; row++) {
-        if (end) {
-            abft_sums_put(&fold->out, row, sum_strands(kind, fold, row, end));
-        }
-        if (end < fold->block.columns) {
-            add_singly(kind, fold, &fold->block, row, end);
-        }
+    size_t end = fold->block.columns / STRANDS * STRANDS, row = 0;
+    for (; end && row + ROWS_ABREAST <= fold->block.rows; row += ROWS_ABREAST) {
+        sum_rows(kind, fold, row, ROWS_ABREAST, end);
+    }
+    for (; end && ROWS_ABREAST > 1 && row < fold->block.rows; row++) {
+        sum_rows(kind, fold, row, 1, end);
+    }
+    for (row = 0; end < fold->block.columns && row < fold->block.rows; row++) {
+        add_singly(kind, fold, &fold->block, row, end);
     }
 }
 

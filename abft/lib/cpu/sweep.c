@@ -2,7 +2,7 @@
 
 // A strip is read from memory once, and again from the cache. Meanwhile the next is prefetched,
 // its even rows by the first reader and its odd rows by the second, to keep the bus busy.
-enum { STRIP_ROWS = 4, STRIP_BYTES = 16 << 10, FIELDS = 4, CACHE_LINE_DOUBLES = 8 };
+enum { STRIP_ROWS = 8, STRIP_BYTES = 16 << 10, FIELDS = 4, CACHE_LINE_DOUBLES = 8 };
 
 const abft_kernels *abft_usable_kernels(unsigned index) {
     const abft_kernels *usable[3];

@@ -5,3 +5,11 @@ foreach(name cost thresholds)
                                                       ${PROJECT_BINARY_DIR}/bench)
 endforeach()
 target_link_libraries(bench_abft_thresholds PRIVATE OpenMP::OpenMP_C)
+target_link_libraries(bench_abft_cost PRIVATE lf_tune)
+
+if(TARGET abft_gpu)
+  add_executable(bench_abft_gpu cuda/gpu.c cuda/vote.cu)
+  target_link_libraries(bench_abft_gpu PRIVATE abft_gpu abft_fixture)
+  set_target_properties(bench_abft_gpu PROPERTIES CUDA_RUNTIME_LIBRARY None
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+endif()

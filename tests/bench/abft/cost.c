@@ -1,19 +1,24 @@
-// What protection costs over the same BLAS. Plain and protected calls take turns; times are
-// medians.
-//   OPENBLAS_NUM_THREADS=1 bench_abft_cost [sizes|variants|hard]
+// What protection costs: the time of a protected call over that of the BLAS call inside it, which
+// a change in the machine's speed disturbs least. Figures are medians.
+//   OPENBLAS_NUM_THREADS=1 bench_abft_cost [sizes|variants|hard] [MATRIX_FILE...]
 #include "abft/lib/cblas.h"
+#include "abft/tune/matrix.h"
 #include "base/clock.h"
 #include "tests/abft/fixture.h"
-#include "tests/bench/redundancy/median.h"
+#include "tests/bench/abft/median.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ROUNDS = 201, LEAST_ROUNDS = 5 };
 
-static double median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, ascending);
-    return values[count / 2];
+static double seconds_in_blas; // by the first call since it was cleared
+
+static void timed_blas(const void *context, const abft_call *call) {
+    double start = lf_seconds();
+    (void)context;
+    abft_cblas_gemm(call);
+    seconds_in_blas = seconds_in_blas ? seconds_in_blas : lf_seconds() - start;
 }
 
 static void measure(abft_handle *handle, const char *label, const problem *p) {
@@ -22,17 +27,16 @@ static void measure(abft_handle *handle, const char *label, const problem *p) {
     size_t rounds = 0;
     while (rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && lf_seconds() - begun < 0.7)) {
         double start = lf_seconds();
-        abft_cblas_gemm(&p->call);
-        double middle = lf_seconds();
+        seconds_in_blas = 0;
         status = abft_worse(status, protected_gemm(handle, &p->call));
-        plain[rounds] = middle - start;
-        extra[rounds] = (lf_seconds() - middle) / plain[rounds] - 1;
+        extra[rounds] = (lf_seconds() - start) / seconds_in_blas - 1;
+        plain[rounds] = seconds_in_blas;
         rounds++;
     }
     const abft_report *report = abft_last_report(handle);
     double seconds = median(plain, rounds), n = p->call.n;
     printf("| %s | %d | %.4g | %.1f | %.1f %% | %zu of %zu | %s |\n", label, p->call.n,
-           1e3 * seconds, 2e-9 * n * n * n / seconds, 100 * median(extra, rounds),
+           1e3 * seconds, 2e-9 * n * n * p->call.k / seconds, 100 * median(extra, rounds),
            report->suspected, report->checks, abft_status_name(status));
     fflush(stdout);
 }
@@ -74,12 +78,6 @@ static void variants(abft_handle *handle) {
         measure_call(handle, label, square);
     }
     abft_set_partition(handle, ABFT_DEFAULT_PARTITION);
-    for (size_t depth = 64; depth <= 1024; depth *= 2) {
-        handle->checksums.panel_depth = depth;
-        snprintf(label, sizeof label, "panel depth %zu", depth);
-        measure_call(handle, label, square);
-    }
-    handle->checksums.panel_depth = ABFT_PANEL_DEPTH;
     for (unsigned i = 1; (handle->checksums.kernels = abft_usable_kernels(i)); i++) {
         measure_call(handle, handle->checksums.kernels->name, square);
     }
@@ -107,16 +105,36 @@ static void hard(abft_handle *handle) {
     problem_free(&p);
 }
 
+// Each matrix times its transpose.
+static bool files(abft_handle *handle, char **paths) {
+    for (; *paths; paths++) {
+        lf_matrix matrix;
+        lf_error err;
+        if (!lf_matrix_read(*paths, LF_BINARY64, &matrix, &err)) {
+            fprintf(stderr, "%s\n", err.message);
+            return false;
+        }
+        problem p =
+            gram_problem(abft_dense(matrix.values, matrix.rows, matrix.columns, ABFT_BINARY64));
+        measure(handle, basename(*paths), &p);
+        problem_free(&p);
+        free(matrix.values);
+    }
+    return true;
+}
+
 int main(int argc, char **argv) {
     const char *table = argc > 1 ? argv[1] : "sizes";
     abft_handle *handle = abft_create();
     if (!handle) {
         return 1;
     }
+    handle->blas.run = timed_blas;
     printf("Checksums by %s\n| Case | n | BLAS, ms | GFLOP/s | Overhead | Raw alarms | Status |\n"
            "|---|---|---|---|---|---|---|\n",
            handle->checksums.kernels->name);
     (strcmp(table, "variants") == 0 ? variants : strcmp(table, "hard") == 0 ? hard : sizes)(handle);
+    bool ok = argc < 3 || files(handle, argv + 2);
     abft_destroy(handle);
-    return 0;
+    return !ok;
 }

@@ -1,0 +1,62 @@
+// A GPU's streams and memory, and the steps of a protected product on it.
+#ifndef ABFT_LIB_CUDA_DEVICE_H
+#define ABFT_LIB_CUDA_DEVICE_H
+
+#include "abft/lib/cpu/handle.h"
+#include "abft/lib/cuda/kernels.h"
+
+#include <cublas_v2.h>
+#include <lineflip/abft_cuda.h>
+
+struct abft_cuda {
+    abft_handle *handle;
+    abft_backend backend;
+    int device;
+    cublasHandle_t cublas;
+    cudaStream_t stream; // the current call's
+    cudaStream_t side;   // encodes while the product runs
+    cudaEvent_t inputs_ready, encoded;
+    abft_signal *signal;
+    abft_buffer memory; // on the device
+    abft_status error;  // of the current call; 0 for none
+
+    size_t memory_limit;  // for tests
+    size_t wanted_blocks; // tiles are made lower until a sweep has this many
+};
+
+// Each is true for success. Otherwise it keeps the first error, and says in the message `what`
+// failed.
+bool abft_cuda_ok(abft_cuda *gpu, cudaError_t error, const char *what);
+bool abft_cublas_ok(abft_cuda *gpu, cublasStatus_t status, const char *what);
+#define ABFT_CUDA(gpu, function, ...) abft_cuda_ok(gpu, function(__VA_ARGS__), #function)
+
+// These two queue their work on the call's stream. Both views of a copy have the call's layout.
+bool abft_cuda_multiply(abft_cuda *gpu, const abft_call *call);
+bool abft_cuda_copy(abft_cuda *gpu, abft_view to, abft_view from);
+
+// Where everything of one product lies in device memory.
+typedef struct {
+    abft_call call;
+    abft_gpu_checks checks;
+    bool has_factors;
+    abft_gpu_sweep encoding[3], addend, result;
+    abft_partials partial_weights[2], weights[2]; // what the first two sweeps give, and its totals
+    size_t counts[ABFT_SIDES];                    // of checks
+    void *line;                                   // room for one recomputed line
+    abft_repair_counts *repairs;
+} abft_plan;
+
+bool abft_cuda_plan(abft_cuda *gpu, const abft_call *call, abft_plan *plan);
+
+// Encodes, multiplies and checks; checks alone. Both wait, and leave the answer in gpu->signal.
+bool abft_cuda_first_run(abft_cuda *gpu, const abft_plan *plan);
+bool abft_cuda_check(abft_cuda *gpu, const abft_plan *plan);
+
+// Deals with the marked checks.
+bool abft_cuda_settle(abft_cuda *gpu, const abft_plan *plan, abft_findings *findings);
+
+// Adds the exact checks' verdicts on the marked ones, from a copy of the matrices on the host.
+bool abft_cuda_judge_on_host(abft_cuda *gpu, const abft_plan *plan, const abft_mark *marks,
+                             abft_findings *findings);
+
+#endif

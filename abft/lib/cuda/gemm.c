@@ -1,0 +1,109 @@
+#include "abft/lib/cuda/device.h"
+
+// A product whose workspace does not fit is halved, but not below this many elements.
+enum { SMALLEST_PIECE = 1 << 12 };
+
+static bool encode(abft_cuda *gpu, const abft_plan *plan, unsigned first, unsigned end) {
+    for (unsigned i = first; plan->has_factors && i < end; i++) {
+        if ((i > 0 && !ABFT_CUDA(gpu, abft_queue_gather, &plan->partial_weights[i - 1],
+                                 &plan->weights[i - 1], gpu->side)) ||
+            !ABFT_CUDA(gpu, abft_queue_sweep, &plan->encoding[i], gpu->side)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool abft_cuda_check(abft_cuda *gpu, const abft_plan *plan) {
+    gpu->signal->marked = 0;
+    return ABFT_CUDA(gpu, abft_queue_sweep, &plan->result, gpu->stream) &&
+           ABFT_CUDA(gpu, cudaStreamWaitEvent, gpu->stream, gpu->encoded, 0) &&
+           ABFT_CUDA(gpu, abft_queue_marking, &plan->checks, gpu->stream) &&
+           ABFT_CUDA(gpu, cudaStreamSynchronize, gpu->stream);
+}
+
+// Encoding has a stream of its own. It starts while cuBLAS is choosing its kernel, and goes on in
+// the room that the product's last wave of blocks leaves.
+bool abft_cuda_first_run(abft_cuda *gpu, const abft_plan *plan) {
+    const abft_product *product = &plan->checks.product;
+    return (!product->addend_count || abft_cuda_copy(gpu, product->addends[0], product->c)) &&
+           ABFT_CUDA(gpu, cudaEventRecord, gpu->inputs_ready, gpu->stream) &&
+           ABFT_CUDA(gpu, cudaStreamWaitEvent, gpu->side, gpu->inputs_ready, 0) &&
+           encode(gpu, plan, 0, 1) && abft_cuda_multiply(gpu, &plan->call) &&
+           encode(gpu, plan, 1, 3) &&
+           (!product->addend_count || ABFT_CUDA(gpu, abft_queue_sweep, &plan->addend, gpu->side)) &&
+           ABFT_CUDA(gpu, cudaEventRecord, gpu->encoded, gpu->side) && abft_cuda_check(gpu, plan);
+}
+
+static abft_status protect(abft_cuda *gpu, const abft_call *call);
+
+static abft_status protect_halves(abft_cuda *gpu, const abft_call *call) {
+    abft_view c = abft_call_product(call).c;
+    size_t row = c.rows >= c.columns ? c.rows / 2 : 0, column = row ? 0 : c.columns / 2;
+    abft_view first = abft_block(c, 0, 0, row ? row : c.rows, row ? c.columns : column);
+    abft_view second = abft_block(c, row, column, c.rows - row, c.columns - column);
+    gpu->error = abft_refuse(gpu->handle, ABFT_CLEAN, "");
+    abft_call piece = abft_call_piece(call, 0, 0, &first);
+    abft_status status = protect(gpu, &piece);
+    piece = abft_call_piece(call, row, column, &second);
+    return status < 0 ? status : abft_worse(status, protect(gpu, &piece));
+}
+
+static abft_status protect(abft_cuda *gpu, const abft_call *call) {
+    abft_plan plan;
+    abft_findings findings = {0};
+    if (!abft_cuda_plan(gpu, call, &plan)) {
+        bool divisible = gpu->error == ABFT_NO_MEMORY && (double)call->m * call->n > SMALLEST_PIECE;
+        return divisible ? protect_halves(gpu, call) : gpu->error;
+    }
+    if (!abft_cuda_first_run(gpu, &plan) ||
+        (gpu->signal->marked && !abft_cuda_settle(gpu, &plan, &findings))) {
+        // Nothing may still be reading the caller's matrices.
+        ABFT_CUDA(gpu, cudaStreamSynchronize, gpu->side);
+        ABFT_CUDA(gpu, cudaStreamSynchronize, gpu->stream);
+        return gpu->error;
+    }
+    return abft_conclude(gpu->handle, &plan.checks.product, &findings);
+}
+
+static abft_status gemm(abft_cuda *gpu, cudaStream_t stream, const abft_call *call) {
+    if (!gpu) {
+        return ABFT_INVALID;
+    }
+    abft_begin(gpu->handle);
+    gpu->error = ABFT_CLEAN;
+    int device = 0;
+    const char *fault = abft_call_fault(call);
+    if (fault) {
+        return abft_refuse(gpu->handle, ABFT_INVALID, fault);
+    }
+    if (!ABFT_CUDA(gpu, cudaGetDevice, &device)) {
+        return gpu->error;
+    }
+    if (device != gpu->device) {
+        return abft_refuse(gpu->handle, ABFT_INVALID,
+                           "another device is current than at abft_cuda_create");
+    }
+    if (stream != gpu->stream &&
+        !abft_cublas_ok(gpu, cublasSetStream(gpu->cublas, stream), "cublasSetStream")) {
+        return gpu->error;
+    }
+    gpu->stream = stream;
+    return call->m && call->n ? protect(gpu, call) : ABFT_CLEAN;
+}
+
+abft_status abft_cuda_dgemm(abft_cuda *gpu, struct CUstream_st *stream, int layout, int trans_a,
+                            int trans_b, int m, int n, int k, double alpha, const double *a,
+                            int lda, const double *b, int ldb, double beta, double *c, int ldc) {
+    return gemm(gpu, stream,
+                &(abft_call){ABFT_BINARY64, layout, trans_a, trans_b, m, n, k, alpha, a, lda, b,
+                             ldb, beta, c, ldc});
+}
+
+abft_status abft_cuda_sgemm(abft_cuda *gpu, struct CUstream_st *stream, int layout, int trans_a,
+                            int trans_b, int m, int n, int k, float alpha, const float *a, int lda,
+                            const float *b, int ldb, float beta, float *c, int ldc) {
+    return gemm(gpu, stream,
+                &(abft_call){ABFT_BINARY32, layout, trans_a, trans_b, m, n, k, alpha, a, lda, b,
+                             ldb, beta, c, ldc});
+}

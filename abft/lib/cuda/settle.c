@@ -1,0 +1,162 @@
+// Marked lines are recomputed and repaired on the device; then, if need be, the whole product. What
+// still stays marked and may be more than rounding goes to the exact checks on the host.
+#include "abft/lib/cuda/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Each line costs a pass over one factor.
+enum { MOST_LINES = 32, FEW_CROSSINGS = 256, MOST_PASSES = 4, MOST_RERUNS = 3 };
+
+typedef struct {
+    abft_cuda *gpu;
+    const abft_plan *plan;
+    abft_mark *marks, *earlier;
+    size_t marked[ABFT_SIDES], cleared;
+    bool changed, same; // ever, and in the last step
+    bool stubborn;      // an element is wrong, and so is its recomputation
+} inquiry;
+
+static bool download(abft_cuda *gpu, void *to, const void *from, size_t size) {
+    return ABFT_CUDA(gpu, cudaMemcpyAsync, to, from, size, cudaMemcpyDeviceToHost, gpu->stream) &&
+           ABFT_CUDA(gpu, cudaStreamSynchronize, gpu->stream);
+}
+
+static bool fetch_marks(inquiry *self) {
+    size_t rows = self->plan->counts[ABFT_ROWS], count = rows + self->plan->counts[ABFT_COLUMNS];
+    memcpy(self->earlier, self->marks, count * sizeof(abft_mark));
+    if (!download(self->gpu, self->marks, self->plan->checks.marks, count * sizeof(abft_mark))) {
+        return false;
+    }
+    self->marked[ABFT_ROWS] = self->marked[ABFT_COLUMNS] = 0;
+    self->same = true;
+    for (size_t i = 0; i < count; i++) {
+        const abft_mark *old = &self->earlier[i], *now = &self->marks[i];
+        bool equal =
+            old->residual == now->residual || (isnan(old->residual) && isnan(now->residual));
+        self->marked[i >= rows] += now->state != ABFT_UNMARKED;
+        self->cleared += old->state && !now->state;
+        self->changed |= old->state && !equal;
+        self->same &= equal || !(old->state || now->state);
+    }
+    return true;
+}
+
+static bool recompute(const inquiry *self, size_t row, size_t column, const abft_view *out) {
+    const abft_product *product = &self->plan->checks.product;
+    abft_call piece = abft_call_piece(&self->plan->call, row, column, out);
+    self->gpu->handle->report.recomputed += out->rows * out->columns;
+    return (!product->addend_count || abft_cuda_copy(self->gpu, *out,
+                                                     abft_block(product->addends[0], row, column,
+                                                                out->rows, out->columns))) &&
+           abft_cuda_multiply(self->gpu, &piece);
+}
+
+static size_t first_mark(const abft_plan *plan, abft_side side) {
+    return side == ABFT_ROWS ? 0 : plan->counts[ABFT_ROWS];
+}
+
+static bool repair_line(const inquiry *self, abft_side side, size_t index) {
+    const abft_plan *plan = self->plan;
+    abft_product facing = abft_facing(&plan->checks.product, side);
+    size_t partition = plan->checks.profile.partition, line = index % facing.c.rows;
+    size_t first = index / facing.c.rows * partition,
+           width = abft_min(partition, facing.c.columns - first);
+    abft_gpu_repair job = {.line = abft_piece(&facing, line, first, 1, width),
+                           .recomputed = abft_dense(plan->line, 1, width, facing.c.format),
+                           .threshold = self->marks[first_mark(plan, side) + index].threshold,
+                           .counts = plan->repairs};
+    // An error that is large enough makes the threshold overflow.
+    job.threshold = isfinite(job.threshold) ? job.threshold : 0;
+    if (self->marked[ABFT_ROWS] * self->marked[ABFT_COLUMNS] <= FEW_CROSSINGS) {
+        job.crossings = plan->checks.marks + first_mark(plan, !side) +
+                        line / partition * facing.c.columns + first;
+    }
+    int m = side == ABFT_ROWS ? 1 : (int)width, n = side == ABFT_ROWS ? (int)width : 1,
+        layout = plan->call.layout;
+    abft_view out =
+        abft_matrix(facing.c.format, layout, m, n, plan->line, layout == ABFT_ROW_MAJOR ? n : m);
+    return recompute(self, side == ABFT_ROWS ? line : first, side == ABFT_ROWS ? first : line,
+                     &out) &&
+           ABFT_CUDA(self->gpu, abft_queue_repair, &job, self->gpu->stream);
+}
+
+static bool repair_side(inquiry *self, abft_side side, abft_repair_counts *counts) {
+    const abft_plan *plan = self->plan;
+    if (!self->marked[side] || self->marked[side] > MOST_LINES) {
+        return true;
+    }
+    bool ok =
+        ABFT_CUDA(self->gpu, cudaMemsetAsync, plan->repairs, 0, sizeof *counts, self->gpu->stream);
+    for (size_t index = 0; ok && index < plan->counts[side]; index++) {
+        ok = !self->marks[first_mark(plan, side) + index].state || repair_line(self, side, index);
+    }
+    ok = ok && download(self->gpu, counts, plan->repairs, sizeof *counts);
+    self->stubborn |= counts->stubborn > 0;
+    return ok;
+}
+
+static bool repair_locally(inquiry *self) {
+    for (unsigned pass = 0; pass < MOST_PASSES; pass++) {
+        abft_side fewer = self->marked[ABFT_COLUMNS] < self->marked[ABFT_ROWS];
+        abft_repair_counts counts = {0};
+        self->stubborn = false;
+        if (!repair_side(self, fewer, &counts) ||
+            (!counts.replaced && !repair_side(self, !fewer, &counts))) {
+            return false;
+        }
+        if (!counts.replaced) {
+            return true;
+        }
+        self->gpu->handle->report.repaired += counts.replaced;
+        self->changed = true;
+        if (!abft_cuda_check(self->gpu, self->plan) || !fetch_marks(self)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool recompute_until_stable(inquiry *self) {
+    for (unsigned reruns = 0; reruns < MOST_RERUNS && self->gpu->signal->marked; reruns++) {
+        if (!repair_locally(self)) {
+            return false;
+        }
+        if (!self->gpu->signal->marked) {
+            break;
+        }
+        self->gpu->handle->report.reruns++;
+        if (!recompute(self, 0, 0, &self->plan->checks.product.c) ||
+            !abft_cuda_check(self->gpu, self->plan) || !fetch_marks(self)) {
+            return false;
+        }
+        if (self->same) {
+            return true;
+        }
+    }
+    self->stubborn = false;
+    return true;
+}
+
+bool abft_cuda_settle(abft_cuda *gpu, const abft_plan *plan, abft_findings *findings) {
+    size_t count = plan->counts[ABFT_ROWS] + plan->counts[ABFT_COLUMNS], beyond_bound = 0;
+    abft_mark *marks = calloc(2 * count, sizeof *marks);
+    if (!marks) {
+        gpu->error = abft_out_of_memory(gpu->handle);
+        return false;
+    }
+    inquiry self = {.gpu = gpu, .plan = plan, .marks = marks, .earlier = marks + count};
+    bool ok = fetch_marks(&self) && recompute_until_stable(&self);
+    findings->confirmed = self.cleared ? self.cleared : self.changed;
+    for (size_t i = 0; i < count; i++) {
+        beyond_bound += marks[i].state == ABFT_MARKED;
+    }
+    if (self.stubborn || !beyond_bound) {
+        *(self.stubborn ? &findings->violated : &findings->suspected) =
+            self.marked[ABFT_ROWS] + self.marked[ABFT_COLUMNS];
+    } else {
+        ok = ok && abft_cuda_judge_on_host(gpu, plan, marks, findings);
+    }
+    free(marks);
+    return ok;
+}

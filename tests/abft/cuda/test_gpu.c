@@ -1,0 +1,210 @@
+// libabft_cuda against plain cuBLAS and against the CPU's checks, with errors in device memory.
+#include "abft/lib/core/check.h"
+#include "tests/abft/on_device.h"
+#include "tests/abft/suite.h"
+
+static abft_cuda *gpu, *plain;
+static cudaStream_t queue;
+
+static int reset(void **state) {
+    int failed = renew(state);
+    gpu->handle = plain->handle = handle;
+    gpu->memory_limit = SIZE_MAX;
+    abft_cuda_set_backend(gpu, NULL, NULL, NULL);
+    return failed;
+}
+
+static void cublas_gemm(const abft_call *call) {
+    assert_true(!call->m || !call->n || abft_cuda_multiply(plain, call));
+}
+
+// Leaves the result in p, and says whether it is bit for bit what cuBLAS gives.
+static bool run(const problem *p, abft_status wanted) {
+    abft_call call = on_device(p);
+    void *clean = allocate(p->c_size);
+    cublas_gemm(&call);
+    transfer(clean, call.c, p->c_size);
+    transfer(call.c, p->call.c, p->c_size);
+    abft_status status = protected_on_device(gpu, queue, &call);
+    if (status != wanted) {
+        fail_msg("%d x %d x %d: %s %s", call.m, call.n, call.k, abft_status_name(status),
+                 abft_message(handle));
+    }
+    transfer(p->call.c, call.c, p->c_size);
+    bool same = memcmp(clean, p->call.c, p->c_size) == 0;
+    free(clean);
+    free_on_device(&call);
+    return same;
+}
+
+// The marks of the last call are the CPU's residuals and thresholds, and all of those pass.
+static void expect_the_cpu_s_checks(const problem *p, bool compare_marks) {
+    const abft_profile *profile = &handle->profiles[p->call.format];
+    abft_plan plan;
+    abft_checker checker;
+    assert_true(abft_cuda_plan(gpu, &p->call, &plan) &&
+                abft_checker_open(&checker, &p->product, profile->partition));
+    size_t size = (plan.counts[ABFT_ROWS] + plan.counts[ABFT_COLUMNS]) * sizeof(abft_mark);
+    abft_mark *marks = allocate(size), *mark = marks;
+    transfer(marks, plan.checks.marks, compare_marks ? size : 0);
+    for (abft_side side = 0; side < ABFT_SIDES; side++) {
+        for (size_t i = 0, lines = checker.sides[side].c.rows; i < plan.counts[side]; i++, mark++) {
+            abft_expectation expected;
+            assert_true(abft_expect(&checker, side, i % lines, i / lines, &expected));
+            abft_sum observed = abft_observe(&checker, side, i % lines, i / lines);
+            abft_verdict verdict = abft_judge(profile, &expected, &observed);
+            assert_int_equal(verdict.finding, ABFT_PASS);
+            assert_true(!compare_marks ||
+                        (fabsl(mark->residual - verdict.residual) <= 1e-3 * verdict.threshold &&
+                         fabsl(mark->threshold - verdict.threshold) <=
+                             1e-9 * verdict.threshold + expected.underflow));
+        }
+    }
+    abft_checker_close(&checker);
+    free(marks);
+}
+
+static problem new_problem(abft_call call, int gap, family kind) {
+    problem p = problem_new(call, gap, kind, &stream);
+    assert_true(!call.m || !call.n || abft_set_aside(&handle->saved[0], &p.product.addends[0]));
+    return p;
+}
+
+static void clean_products_are_cublas_s_with_the_cpu_s_thresholds(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 90; trial++) {
+        problem p = new_problem(random_call(&stream, 0, trial % 3 ? 20 : 600), trial / 3 % 3,
+                                (family)(trial % 4));
+        abft_set_partition(handle,
+                           trial % 3 ? (size_t)trial % 5 : (size_t[]){0, 100, 200, 256}[trial % 4]);
+        gpu->wanted_blocks = trial % 2 ? 1 : 1000;
+        assert_true(run(&p, ABFT_CLEAN));
+        if (p.call.m && p.call.n) {
+            expect_the_cpu_s_checks(&p, true);
+        }
+        problem_free(&p);
+    }
+}
+
+typedef struct {
+    size_t count;
+    double error;
+    bool permanent;
+} upsets;
+
+// Along the first row, then down the diagonal, with alternating signs.
+static void strike(injector *self, const abft_product *product) {
+    const upsets *wanted = self->context;
+    const abft_view *c = &product->c;
+    for (size_t i = 0; i < wanted->count && (wanted->permanent || !self->calls); i++) {
+        double value = 0;
+        abft_view element = abft_dense(&value, 1, 1, c->format);
+        void *address = abft_address(c, i < 2 ? 0 : i % c->rows, i % c->columns);
+        transfer(&value, address, abft_element_size(c->format));
+        abft_put(&element, 0, 0,
+                 abft_get(&element, 0, 0) + (i % 2 ? -wanted->error : wanted->error));
+        transfer(address, &value, abft_element_size(c->format));
+    }
+}
+
+static bool run_with(const problem *p, upsets wanted, abft_status status) {
+    injector faults = {cublas_gemm, strike, &wanted, 0};
+    gpu->backend = injecting_backend(&faults);
+    return run(p, status);
+}
+
+static void errors_in_device_memory_are_repaired_line_by_line(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 36; trial++) {
+        abft_call call = random_call(&stream, 8, 150);
+        call.alpha = call.alpha != 0 ? call.alpha : 1;
+        problem p = new_problem(call, trial % 2, SIGNED);
+        upsets wanted = {1 + (size_t)trial % 6, (double[]){1e3, 1e30, INFINITY, NAN}[trial % 4],
+                         false};
+        abft_set_partition(handle, trial % 5 ? 0 : 4);
+        run_with(&p, wanted, ABFT_CORRECTED);
+        assert_true(handle->report.repaired == wanted.count && handle->report.reruns == 0);
+        expect_the_cpu_s_checks(&p, false);
+        problem_free(&p);
+    }
+}
+
+static void small_errors_and_many_errors_are_removed_by_a_rerun(void **state) {
+    (void)state;
+    abft_call call = plain_call(100, 100, 400);
+    call.beta = 0.5;
+    problem p = new_problem(call, 1, SIGNED);
+    assert_true(run_with(&p, (upsets){100, 1, false}, ABFT_CORRECTED));
+    assert_true(run_with(&p, (upsets){1, 1.5e-12, false}, ABFT_CORRECTED));
+    assert_int_equal(handle->report.reruns, 1);
+    problem_free(&p);
+}
+
+static void a_permanent_fault_fails(void **state) {
+    (void)state;
+    problem p = new_problem(plain_call(100, 100, 100), 0, SIGNED);
+    run_with(&p, (upsets){1, 1, true}, ABFT_FAILED);
+    run_with(&p, (upsets){1, 4e-12, true}, ABFT_FAILED);
+    run_with(&p, (upsets){100, 1, true}, ABFT_FAILED);
+    problem_free(&p);
+}
+
+static void hard_data_gets_the_cpu_s_status(void **state) {
+    (void)state;
+    problem p = new_problem(plain_call(70, 50, 900), 1, CONSTANT);
+    assert_true(run(&p, ABFT_CLEAN));
+    // The first is settled on the device, the second on the host.
+    for (int i = 0; i < 2; i++) {
+        abft_set_threshold(handle, i ? ABFT_THRESHOLD_CONSTANT : ABFT_THRESHOLD_ADAPTIVE, 1e-20);
+        assert_true(run(&p, ABFT_CLEAN));
+        assert_int_equal(handle->report.suspected, 70 + 50);
+    }
+    abft_set_threshold(handle, ABFT_THRESHOLD_ADAPTIVE, 1);
+    for (int i = 0; i < 2; i++) {
+        fill(p.product.a, SIGNED, i ? 1e150 : 1e-150, &stream);
+        fill(p.product.b, SIGNED, i ? 1e150 : 1e-150, &stream);
+        assert_true(run(&p, ABFT_CLEAN) && handle->report.suspected == 0);
+    }
+    run_with(&p, (upsets){1, 1e295, false}, ABFT_CORRECTED);
+    expect_the_cpu_s_checks(&p, false);
+    abft_cuda_set_backend(gpu, NULL, NULL, NULL);
+    abft_put(&p.product.a, 3, 3, NAN);
+    assert_true(run(&p, ABFT_UNCHECKED) && handle->report.unchecked == 51);
+    problem_free(&p);
+}
+
+static void a_product_whose_workspace_does_not_fit_runs_in_pieces(void **state) {
+    (void)state;
+    abft_call call = plain_call(301, 290, 20);
+    call.beta = -1;
+    problem p = new_problem(call, 1, SIGNED);
+    gpu->memory_limit = p.c_size / 3;
+    run(&p, ABFT_CLEAN);
+    assert_true(handle->report.checks >= 2 * (301 + 290));
+    gpu->memory_limit = SIZE_MAX;
+    expect_the_cpu_s_checks(&p, false);
+    gpu->memory_limit = 0;
+    run(&p, ABFT_NO_MEMORY);
+    problem_free(&p);
+}
+
+#define ON_GPU(test) cmocka_unit_test_setup(test, reset)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ON_GPU(clean_products_are_cublas_s_with_the_cpu_s_thresholds),
+        ON_GPU(errors_in_device_memory_are_repaired_line_by_line),
+        ON_GPU(small_errors_and_many_errors_are_removed_by_a_rerun),
+        ON_GPU(a_permanent_fault_fails),
+        ON_GPU(hard_data_gets_the_cpu_s_status),
+        ON_GPU(a_product_whose_workspace_does_not_fit_runs_in_pieces)};
+    if (renew(NULL) || !(gpu = abft_cuda_create(handle)) || !(plain = abft_cuda_create(handle))) {
+        printf("SKIP: no GPU: %s\n", abft_message(handle));
+        return 77;
+    }
+    must(cudaStreamCreateWithFlags(&queue, cudaStreamNonBlocking));
+    int failed = cublasSetStream(plain->cublas, queue) || cmocka_run_group_tests(tests, NULL, NULL);
+    abft_cuda_destroy(gpu);
+    abft_cuda_destroy(plain);
+    return failed;
+}

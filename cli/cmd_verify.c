@@ -130,6 +130,8 @@ static bool check_engine(const session *self, lf_error *err) {
 }
 
 static bool verify_operations(session *self, lf_error *err) {
+    // An interrupted build still removes its folder.
+    cli_catch_signals();
     lf_model model;
     if (!lf_model_open(&model, &self->design, cli_notify, err))
         return false;
@@ -226,6 +228,7 @@ static int run(int argc, char **argv) {
     bool ok = lf_design_load(self.common.design, cli_notify, &self.design, &err) &&
               choose_operations(&self, &err) && check_engine(&self, &err) &&
               verify_operations(&self, &err) && (self.json || print_table(&self, &err));
+    cli_raise_caught_signal();
     int status = !ok ? cli_fail(&err) : self.json ? cli_print_json(session_json(&self)) : CLI_DONE;
     free(self.chosen);
     free(self.verdicts);

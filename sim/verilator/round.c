@@ -128,7 +128,8 @@ static void list_runs(lf_round *round, size_t set_words) {
 }
 
 static void repeat_operands(lf_round *round, size_t set_words, lf_random *random) {
-    size_t most = LF_MIN(LF_ROUND_LANES / round->distinct, MOST_SWEPT / round->runs.count);
+    size_t injections = LF_MAX(round->runs.count, (size_t)1);
+    size_t most = LF_MIN(LF_ROUND_LANES / LF_MAX(round->distinct, (size_t)1), MOST_SWEPT / injections);
     size_t copies = below(random, 2) ? 1 : 1 + below(random, most);
     size_t words = round->distinct * set_words;
     for (size_t copy = 1; copy < copies; copy++)
@@ -155,16 +156,17 @@ bool lf_round_draw(lf_round *round, const lf_verify_options *options, uint64_t n
     round->rounding = draw_rounding(design, &random);
     uint32_t most_sets = LF_ROUND_OPERANDS >> below(&random, 5);
     round->distinct = 1 + below(&random, LF_MIN(most, most_sets));
+    uint64_t per_set = most / round->distinct;
     options->draw(options->context, operation, &random, round->distinct, round->operands);
     if (!run_fault_free(round, options, err))
         return false;
 
     uint32_t latency = round->runs.done_cycles[below(&random, round->distinct)];
-    uint32_t cycles = 1 + below(&random, LF_MIN(most / round->distinct, (uint64_t)LF_ROUND_CYCLES));
+    uint32_t cycles = 1 + below(&random, LF_MIN(per_set, (uint64_t)LF_ROUND_CYCLES));
     bool whole_operation = sweep->duration == LF_FOREVER && below(&random, 4) != 0;
     sweep->first_cycle = whole_operation ? 0 : below(&random, (uint64_t)latency + 1);
     sweep->last_cycle = sweep->first_cycle + cycles - 1;
-    draw_sites(round, &design->netlist, most / round->distinct / cycles, &random);
+    draw_sites(round, &design->netlist, per_set / cycles, &random);
     list_runs(round, lf_operand_set_words(operation));
     repeat_operands(round, lf_operand_set_words(operation), &random);
     return lf_model_run(options->model, operation, round->rounding, &round->runs, err);

@@ -129,12 +129,12 @@ static void list_runs(lf_round *round, size_t set_words) {
 
 static void repeat_operands(lf_round *round, size_t set_words, lf_random *random) {
     size_t injections = LF_MAX(round->runs.count, (size_t)1);
-    size_t most = LF_MIN(LF_ROUND_LANES / LF_MAX(round->distinct, (size_t)1), MOST_SWEPT / injections);
+    size_t most =
+        LF_MIN(LF_ROUND_LANES / LF_MAX(round->distinct, (size_t)1), MOST_SWEPT / injections);
     size_t copies = below(random, 2) ? 1 : 1 + below(random, most);
     size_t words = round->distinct * set_words;
     for (size_t copy = 1; copy < copies; copy++)
         memcpy(round->operands + copy * words, round->operands, words * sizeof *round->operands);
-    round->sweep.operands = round->operands;
     round->sweep.operand_count = copies * round->distinct;
 }
 
@@ -156,6 +156,8 @@ bool lf_round_draw(lf_round *round, const lf_verify_options *options, uint64_t n
     round->rounding = draw_rounding(design, &random);
     uint32_t most_sets = LF_ROUND_OPERANDS >> below(&random, 5);
     round->distinct = 1 + below(&random, LF_MIN(most, most_sets));
+    sweep->operands = round->operands;
+    sweep->operand_count = round->distinct;
     uint64_t per_set = most / round->distinct;
     options->draw(options->context, operation, &random, round->distinct, round->operands);
     if (!run_fault_free(round, options, err))
@@ -168,6 +170,8 @@ bool lf_round_draw(lf_round *round, const lf_verify_options *options, uint64_t n
     sweep->last_cycle = sweep->first_cycle + cycles - 1;
     draw_sites(round, &design->netlist, per_set / cycles, &random);
     list_runs(round, lf_operand_set_words(operation));
-    repeat_operands(round, lf_operand_set_words(operation), &random);
+    // The reference engine has no lanes to fill, and would pay for every copy.
+    if (options->engine != LF_ENGINE_REFERENCE)
+        repeat_operands(round, lf_operand_set_words(operation), &random);
     return lf_model_run(options->model, operation, round->rounding, &round->runs, err);
 }

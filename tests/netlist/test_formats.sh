@@ -20,7 +20,7 @@ counts() { sqlite3 "$1.db" 'SELECT site, masked, state, value, hang FROM sites O
 run serial_mul.json
 expect_equal 3 "$(goldens serial_mul.json | wc -l)" "operand pairs"
 
-yosys -q -p 'read_json serial_mul.json; write_blif -iname -conn cells.blif'
+yosys -q -p 'read_json serial_mul.json; write_blif -iname -cname -conn cells.blif'
 run cells.blif
 expect_equal "$(counts serial_mul.json)" "$(counts cells.blif)" "counts from BLIF"
 

@@ -16,17 +16,25 @@ static void copy(void *unused) {
         memcpy(buffers[3] + first, buffers[0] + first, share * sizeof(uint64_t));
 }
 
-// The voter's traffic with none of its work.
 #ifdef __x86_64__
-__attribute__((target_clones("avx2", "default")))
+#define WIDE __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDE
 #endif
-static void
-mix(void *unused) {
-    (void)unused;
+
+WIDE static void mix_share(size_t first, size_t end) {
     uint64_t *a = buffers[0], *b = buffers[1], *c = buffers[2], *out = buffers[3];
-#pragma omp parallel for simd num_threads(threads)
-    for (size_t i = 0; i < words; i++)
+#pragma omp simd
+    for (size_t i = first; i < end; i++)
         out[i] = a[i] ^ b[i] ^ c[i];
+}
+
+// The voter's traffic with none of its work.
+static void mix(void *unused) {
+    (void)unused;
+#pragma omp parallel for num_threads(threads)
+    for (size_t t = 0; t < (size_t)threads; t++)
+        mix_share(words * t / (size_t)threads, words * (t + 1) / (size_t)threads);
 }
 
 static void vote(void *voter) {

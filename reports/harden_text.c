@@ -69,7 +69,7 @@ bool lf_print_hardening(FILE *stream, const lf_cell_list *list, const lf_hardeni
                         lf_error *err) {
     fprintf(stream, "%s%s\n", list->description, list->finished ? "" : ", UNFINISHED");
     if (list->count == 0) {
-        fputs("There were none, so there is nothing to harden.\n", stream);
+        fputs("None was seen, so there are no cells to choose from.\n", stream);
         return true;
     }
     print_plan(stream, list, plan);

@@ -59,7 +59,7 @@ function groupBy(items, key) {
     return groups;
 }
 
-const count = number => Math.round(number).toLocaleString('en-US');
+const count = number => String(Math.round(number)).replace(/\B(?=(\d{3})+$)/g, ',');
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
 const list = names => (names.length < 2 ? names.join('') : `${names.slice(0, -1).join(', ')} and ${names.slice(-1)}`);
 
@@ -79,16 +79,21 @@ function decimalsFor(share) {
     return margin > 0 && margin < 1 ? Math.min(Math.ceil(-Math.log10(margin)) + 1, 9) : 1;
 }
 
-const percent = share => (share === 0 ? '0' : (100 * share).toFixed(decimalsFor(share))) + '\u00a0%';
+const percent = (share, decimals) => `${share === 0 ? 0 : (100 * share).toFixed(decimals || decimalsFor(share))}\u00a0%`;
+
+const intervalDecimals = (share, low, high) => Math.max(decimalsFor(share), decimalsFor(high - low) - 1);
 
 // In per cent, rounded outwards.
-function interval(low, high) {
-    const decimals = decimalsFor(high - low), unit = 10 ** decimals;
-    const bound = (share, round) => (round(100 * share * unit) / unit).toFixed(decimals);
+function interval(share, low, high) {
+    const decimals = intervalDecimals(share, low, high), unit = 10 ** decimals;
+    const bound = (end, round) => (end === 0 ? 0 : (round(100 * end * unit) / unit).toFixed(decimals));
     return `${bound(low, Math.floor)}–${bound(high, Math.ceil)}`;
 }
 
-const rateCell = (share, low, high) => [percent(share), html('small', null, interval(low, high))];
+// An interval of no width means that every case was counted.
+function rateCell(share, low, high) {
+    return [percent(share, intervalDecimals(share, low, high)), html('small', null, low === high ? 'exact' : interval(share, low, high))];
+}
 
 // Wilson's 95 % interval. With the operand sets as the trials it is the bound of
 // lf_totals_interval, which holds however one set's injections are correlated.

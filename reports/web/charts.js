@@ -8,7 +8,7 @@ const LINES = [
     {colour: COLOURS.blue}, {colour: COLOURS.red, dash: '7 4'},
     {colour: COLOURS.green, dash: '2 3'}, {colour: COLOURS.ink, dash: '9 3 2 3'},
 ];
-const PLOT = {width: 520, height: 250, left: 58, right: 24, top: 14, bottom: 42};
+const PLOT = {width: 520, height: 250, left: 68, right: 24, top: 14, bottom: 42};
 
 const label = (x, y, text, anchor, strong) =>
     svg('text', {x, y, 'text-anchor': anchor || 'middle', class: strong ? 'strong' : undefined}, text);
@@ -89,6 +89,15 @@ function legend(entries) {
         : svg('rect', {x: 12, width: 14, height: 12, fill: entry.colour}));
     return html('div', {class: 'legend'}, entries.map(entry =>
         html('span', null, svg('svg', {viewBox: '0 0 26 12'}, sample(entry)), entry.name)));
+}
+
+// A table column of stacked bars. The last kind is the harmless one and often nearly all, so the bars
+// show only as much of it as the other kinds need for scale.
+function stackedColumn(noun, kinds, rows, share) {
+    const harmless = kinds[kinds.length - 1], others = row => 1 - share(row, harmless);
+    const reach = Math.min(1, shareAxis('', Math.max(...rows.map(others))).to);
+    const parts = row => kinds.map(kind => ({colour: kind.colour, share: (kind === harmless ? reach - others(row) : share(row, kind)) / reach}));
+    return {title: `0 to ${amount(100 * reach)} % of the ${noun}`, text: true, cell: row => bar(parts(row), true)};
 }
 
 const figure = (title, content, caption) =>

@@ -49,7 +49,7 @@ const grossShare = shapes => shapes.share('relative', bin => bin >= -10) + shape
 
 function severityFigure(shapes) {
     const rows = [
-        ['One unit in the last place, or the sign of a zero', shapes.share('ulp', bin => bin < 1)],
+        ['One unit in the last place', shapes.share('ulp', bin => bin < 1)],
         ['Relative error below 2⁻²⁰ (about 1e-6)', shapes.share('relative', bin => bin < -20)],
         ['Relative error of 2⁻¹⁰ (0.1 %) or more', shapes.share('relative', bin => bin >= -10)],
         ['Relative error of 100 % or more', shapes.share('relative', bin => bin >= 0)],

@@ -6,7 +6,7 @@ function rateFinding({study}) {
     const {runs} = study, rate = run => run.value / run.injections;
     const worst = greatest(runs, rate), best = greatest(runs, run => -rate(run));
     const hangs = ratio(perOperation(runs, run => run.hang), perOperation(runs, run => run.injections));
-    const spread = worst === best ? `95 % interval for ${worst.op}: ${interval(worst.value_low, worst.value_high)} %.`
+    const spread = worst === best ? `95 % interval for ${worst.op}: ${interval(rate(worst), worst.value_low, worst.value_high)} %.`
         : `From ${percent(rate(best))} in ${best.op} to ${percent(rate(worst))} in ${worst.op}.`;
     return {to: 'outcomes', figure: percent(valueRate(runs)), claim: 'of faults corrupt the result',
         detail: spread + (hangs > 0 ? ` Another ${percent(hangs)} hang the unit.` : '')};
@@ -25,8 +25,8 @@ function hardeningFinding({study, overall}) {
     const total = study ? criticalOf(study.runs) : 0;
     const [half, most] = [0.5, 0.9].map(share => total > 0 && rowsHolding(overall.sites, share, total));
     return half && {to: 'ranking', figure: counted(half, 'site'),
-        claim: `(${percent(half / study.siteCount)} of all) cause half of the value errors`,
-        detail: most && `Removing 90 % takes ${count(most)} (${percent(most / study.siteCount)}).`};
+        claim: `cause${half === 1 ? 's' : ''} half of the value errors`,
+        detail: `That is ${percent(half / study.siteCount)} of all sites.${most ? ` Removing 90\u00a0% takes ${count(most)}.` : ''}`};
 }
 
 function shapeFinding({study}) {
@@ -40,9 +40,9 @@ function shapeFinding({study}) {
 function thresholdFinding({data}) {
     const tuning = leadingTuning(data);
     const point = tuning && sweepOf(data, tuning).find(one => one.recommended);
-    return point && point.value_errors > 0 && {to: 'thresholds', figure: percent(missedShare(point)),
-        claim: `of value errors are missed by ABFT at the recommended threshold, ${recommendation(tuning)}`,
-        detail: `${problemName(tuning)}${tuning.approximate ? ' (approximate)' : ''}: ` +
+    return point && point.value_errors > 0 && {to: 'thresholds', figure: `${count(point.missed)} of ${count(point.value_errors)}`,
+        claim: 'value errors are missed by ABFT at the recommended threshold',
+        detail: `Use ${recommendation(tuning)} for ${problemName(tuning)}${tuning.approximate ? ' (approximate)' : ''}: ` +
             `${counted(point.false_alarms, 'false alarm')} in ${counted(point.clean_runs, 'clean run')}.`};
 }
 
@@ -55,7 +55,7 @@ function schemeFinding({data}) {
     const pick = greatest(rows.filter(row => row.silent_low <= safest.silent_high), row => -row.time_factor);
     return pick !== bare && {to: 'schemes', figure: `${percent(silentRate(bare))} → ${percent(silentRate(pick))}`,
         claim: `silent corruption with ${pick.scheme}, the quickest of the safest schemes`,
-        detail: `It takes ${pick.time_factor.toFixed(2)} times as long; n = ${pick.n}, ${pick.setting}.`};
+        detail: `At most ${percent(pick.silent_high)}, in ${pick.time_factor.toFixed(2)} times the time; n = ${pick.n}, ${pick.setting}.`};
 }
 
 function changeFinding({study, baseline}) {

@@ -104,11 +104,14 @@ function moduleRows(runs) {
 
 function siteRows(study, runs) {
     const exposed = perOperation(runs, run => run.injections / run.sites);
-    return study.sites().map(site => ({
-        site, name: site.name, sites: 1, exposed,
-        critical: perOperation(runs, run => run.siteValue[site.index]),
-        hangs: perOperation(runs, run => run.siteHang[site.index]),
-    })).sort(byFallingCritical);
+    const rows = study.sites().map(site => ({site, name: site.name, sites: 1, exposed, critical: 0, hangs: 0}));
+    for (const {siteValue, siteHang, operands} of runs) {
+        for (let i = 0; i < rows.length; i++) {
+            rows[i].critical += siteValue[i] / operands / runs.length;
+            rows[i].hangs += siteHang[i] / operands / runs.length;
+        }
+    }
+    return rows.sort(byFallingCritical);
 }
 
 function sourceRows(sites) {

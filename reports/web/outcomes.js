@@ -11,7 +11,7 @@ function outcomesSection({study}) {
     const share = (run, outcome) => ratio(run[outcome.key], run.injections);
     const columns = [
         nameColumn('Operation', run => run.op + (run.finished ? '' : ' (unfinished)')),
-        {title: '', cell: run => bar(OUTCOMES.map(outcome => ({...outcome, share: share(run, outcome)})), true)},
+        stackedColumn('injections', OUTCOMES, study.runs, share),
         ...OUTCOMES.map(outcome => ({
             title: outcome.name,
             cell: run => rateCell(share(run, outcome), run[`${outcome.key}_low`], run[`${outcome.key}_high`]),

@@ -18,7 +18,7 @@ function comparisonFigure(rows) {
     const share = (title, key) => numberColumn(title, row => row[key] / row.trials, percent);
     const columns = [
         nameColumn('Scheme', row => row.scheme),
-        {title: '', cell: row => bar(VERDICTS.map(verdict => ({...verdict, share: row[verdict.key] / row.trials})), true)},
+        stackedColumn('trials', VERDICTS, rows, (row, verdict) => row[verdict.key] / row.trials),
         {title: 'Silent', cell: row => rateCell(silentRate(row), row.silent_low, row.silent_high)},
         {title: 'Silent × exposure', cell: row =>
             rateCell(silentRate(row) * row.exposure, row.silent_low * row.exposure, row.silent_high * row.exposure)},

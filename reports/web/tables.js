@@ -18,12 +18,10 @@ function table(columns, rows, detail, heading) {
         rows.map(row => tableBody(columns, row, detail))));
 }
 
-// Parts are {share, colour, name}.
+// Parts are {share, colour}.
 function bar(parts, wide) {
-    return html('div', {class: wide ? 'bar wide' : 'bar'}, parts.map(part => html('div', {
-        style: `width:${100 * part.share}%;background:${part.colour}`,
-        title: part.name && `${part.name}: ${percent(part.share)}`,
-    })));
+    return html('div', {class: wide ? 'bar wide' : 'bar'}, parts.map(part =>
+        html('div', {style: `width:${100 * part.share}%;background:${part.colour}`})));
 }
 
 const nameColumn = (title, key) => ({title, key, cell: key, text: true});

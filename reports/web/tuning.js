@@ -32,7 +32,7 @@ function leadingTuning(data) {
 // `position(point)` is [x, y] in the axes' units; `bounds(point)` adds a band to the recommended scheme.
 function sweepPlot(points, xAxis, yAxis, position, bounds) {
     const chosen = points.find(point => point.recommended);
-    return plot(xAxis, yAxis, (x, y) => {
+    const chart = plot(xAxis, yAxis, (x, y) => {
         const at = point => [x(position(point)[0]), y(position(point)[1])];
         const own = chosen && bounds ? points.filter(point => point.scheme === chosen.scheme) : [];
         const edge = side => own.map(point => [at(point)[0], y(bounds(point)[side])]);
@@ -42,6 +42,7 @@ function sweepPlot(points, xAxis, yAxis, position, bounds) {
             SCHEMES.map(scheme => polyline(points.filter(point => point.scheme === scheme.key).map(at), scheme)),
             chosen && marker(...at(chosen), 'recommended')];
     });
+    return [legend(SCHEMES), chart];
 }
 
 // Zero has no place on a logarithmic axis, so it takes the decade below the least rate there can be.
@@ -52,7 +53,7 @@ function alarmAxis(tuning) {
 }
 
 function tradeOffFigures(tuning, points) {
-    const mostMissed = some => Math.max(...some.map(missedShare));
+    const undetected = point => ratio(point.tolerated + point.missed, point.value_errors);
     const title = 'Threshold, as a multiple of the scheme’s own';
     const lastRung = scheme => Math.max(...points.filter(point => point.scheme === scheme)
         .map(point => (point.chosen ? point.rung : point.false_alarms > 0 ? point.rung + 1 : 0)));
@@ -61,12 +62,12 @@ function tradeOffFigures(tuning, points) {
     const scales = some => logAxis(title, Math.min(...some.map(point => point.scale)), Math.max(...some.map(point => point.scale)));
     const alarming = points.filter(point => point.rung <= Math.max(...last.values()) + 2);
     return [
-        figure('Missed errors against false alarms',
-            sweepPlot(near, alarmAxis(tuning), shareAxis('Value errors missed', mostMissed(near)),
-                point => [falseAlarmRate(point), missedShare(point)]),
-            'Each curve follows one scheme as its threshold rises. Lower and further left is better.'),
+        figure('Undetected errors against false alarms',
+            sweepPlot(near, alarmAxis(tuning), shareAxis('Tolerated or missed', Math.max(...near.map(undetected))),
+                point => [falseAlarmRate(point), undetected(point)]),
+            'One curve for each scheme’s thresholds. Lower and further left is better.'),
         figure('Missed errors as the threshold rises',
-            sweepPlot(points, scales(points), shareAxis('Value errors missed', mostMissed(points)),
+            sweepPlot(points, scales(points), shareAxis('Value errors missed', Math.max(...points.map(missedShare))),
                 point => [point.scale, missedShare(point)], point => [point.missed_low, point.missed_high]),
             'The band is the recommended scheme’s 95 % interval.'),
         figure('False alarms as the threshold rises',
@@ -97,12 +98,12 @@ function tuningDetail(data, tuning) {
         share('Detected', 'detected'), share('Tolerated', 'tolerated'), share('Missed', 'missed'),
         {title: 'Worst missed error', cell: point => (point.missed > 0 ? amount(point.worst_missed) : '–')}];
     return [
-        note(`${problemName(tuning)}; errors from ${errorSource(tuning)}. Shares are of the value errors. An error is `,
-            `missed if no check fires and the product is off by more than ${amount(tuning.tolerance)}.`),
+        note(`${problemName(tuning)}; errors from ${errorSource(tuning)}. Shares are of the value errors. If no check fires, `,
+            `an error is missed when the product is off by more than ${amount(tuning.tolerance)}, and tolerated when by less; `,
+            'the rest leave the product as it was.'),
         table(columns, points.filter(point => point.chosen)),
         tuning.recommended_kind && !tuning.supported && warning(`${counted(tuning.clean_runs, 'clean run')} cannot show `,
             `the wanted false-alarm rate of ${amount(tuning.wanted_false_alarm_rate)}; see the interval above.`),
-        html('h3', null, 'The trade-off'), legend(SCHEMES),
         pair(tradeOff, missed), pair(alarms, missedFigure(data, tuning, points))];
 }
 

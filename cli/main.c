@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #define COMMAND(name) extern const cli_command cli_command_##name;
 #include "commands.inc"
@@ -60,11 +61,14 @@ static int dispatch(int argc, char **argv) {
     return run_command(argc - 1, argv + 1);
 }
 
-int main(int argc, char **argv) {
-    int status = dispatch(argc, argv);
+// At exit, since argp ends the program itself after --help.
+static void check_output(void) {
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fprintf(stderr, "lineflip: cannot write to standard output: %s\n", strerror(errno));
-        return CLI_FAILED;
+        _exit(CLI_FAILED);
     }
-    return status;
+}
+
+int main(int argc, char **argv) {
+    return atexit(check_output) == 0 ? dispatch(argc, argv) : CLI_FAILED;
 }

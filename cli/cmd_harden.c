@@ -1,4 +1,5 @@
 // lineflip harden: the cheapest cells whose hardening removes a share of the errors.
+#include "abft/tune/ladder.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/cli.h"
@@ -95,7 +96,8 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
         source->size = (int64_t)cli_count(state, "--size", text, 1, INT32_MAX);
         break;
     case KEY_SCHEME:
-        source->scheme = text;
+        source->scheme =
+            lf_scheme_names[cli_choice(state, "--scheme", text, lf_scheme_names, LF_SCHEME_COUNT)];
         break;
     case ARGP_KEY_ARG:
         if (options->database)

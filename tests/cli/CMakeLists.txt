@@ -1,0 +1,1 @@
+lineflip_tests()

@@ -45,7 +45,8 @@ function commandLine(text) {
 
 const sum = (items, term) => items.reduce((total, item) => total + term(item), 0);
 const ratio = (part, whole) => (whole > 0 ? part / whole : 0);
-const greatest = (items, key) => items.reduce((best, item) => (key(item) > key(best) ? item : best));
+// The first of equals; undefined if there are no items.
+const greatest = (items, key) => items.reduce((best, item) => (key(item) > key(best) ? item : best), items[0]);
 const range = length => Array.from({length}, (_, i) => i);
 
 function groupBy(items, key) {

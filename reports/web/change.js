@@ -7,10 +7,18 @@ function pairedRuns(before, after) {
 }
 
 // The same conditions count most, then the same fault, then shared operations.
-function closestStudy(studies, study) {
-    const likeness = other => (pairedRuns(other, study).length === 0 ? 0 : 1 +
-        4 * (conditions(other.first) === conditions(study.first)) + 2 * (other.first.fault === study.first.fault));
-    return studies.length > 0 ? greatest(studies, likeness) : undefined;
+function likeness(before, after) {
+    if (pairedRuns(before, after).length === 0)
+        return 0;
+    return 1 + 4 * (conditions(before.first) === conditions(after.first)) + 2 * (before.first.fault === after.first.fault);
+}
+
+const closestStudy = (studies, study) => greatest(studies, other => likeness(other, study));
+
+// The latest study; with two databases, the latest of those that compare best.
+function openingStudy(data, before) {
+    const match = study => Math.max(0, ...(before ? before.studies : []).map(other => likeness(other, study)));
+    return greatest(data.studies, match);
 }
 
 function change(before, after) {

@@ -63,7 +63,7 @@ const heatName = module => (module === null ? '(all modules)' : moduleName(modul
 function heatSection({runs}) {
     const shown = runs.filter(run => run.cycles.length > 0), modules = heatRows(shown);
     const most = shown.flatMap(run => run.cycles).reduce((top, cell) => Math.max(top, ratio(cell.value, cell.injections)), 0);
-    if (most === 0)
+    if (most === 0 || sum(shown, run => run.cycles.length) < 2)
         return null;
     const columnsOf = run => new Set(run.cycles.map(cell => cell.cycle)).size;
     const width = Math.min(HEAT.widest, (HEAT.width - HEAT.names - HEAT.gap * shown.length) / sum(shown, columnsOf));

@@ -70,7 +70,7 @@ function drawPage(state) {
 function openReport() {
     const databases = JSON.parse(document.getElementById('data').textContent).map(loadDatabase);
     const data = databases.pop(), [before] = databases;
-    drawPage({data, before, ...studyState(data.studies[0], before)});
+    drawPage({data, before, ...studyState(openingStudy(data, before), before)});
 }
 
 addEventListener('DOMContentLoaded', openReport);

@@ -26,7 +26,7 @@ function errorSource(tuning) {
 // The latest with a real netlist behind it, if there is one.
 function leadingTuning(data) {
     const swept = data.tunings.filter(tuning => sweepOf(data, tuning).length > 0);
-    return swept.length > 0 ? greatest(swept.reverse(), tuning => 2 * tuning.finished + (tuning.source === 'netlist')) : undefined;
+    return greatest(swept.reverse(), tuning => 2 * tuning.finished + (tuning.source === 'netlist'));
 }
 
 // `position(point)` is [x, y] in the axes' units; `bounds(point)` adds a band to the recommended scheme.
@@ -136,6 +136,7 @@ function tuningChange(before, after) {
     return rows.length > 0 && [html('h3', null, 'ABFT with plain checksums'), table([
         nameColumn('Product', tuning => problemName(tuning) + (tuning.finished && earlier.get(key(tuning)).finished ? '' : ' (unfinished)')),
         both('Threshold', tuning => amount(tuning.threshold)),
+        both('Tolerance', tuning => amount(tuning.tolerance)),
         both('Trials with a value error', tuning => percent(ratio(tuning.value_errors, tuning.trials))),
         both('Value errors detected', tuning => percent(ratio(tuning.detected, tuning.value_errors))),
         both('Value errors missed', tuning => percent(missedShare(tuning)))], rows)];

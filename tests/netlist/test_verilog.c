@@ -111,6 +111,24 @@ static void memories_latches_inits_and_unknowns(void **state) {
     assert_int_equal(result_of("unit.yaml", 0) >> 2 & 3, 2);
 }
 
+static void one_x_bit_leaves_the_others_alone(void **state) {
+    (void)state;
+    lf_design design = load_verilog(
+        "module m(input [3:0] a, output [3:0] y); assign y = a + 4'b001x; endmodule", "");
+    assert_int_equal(evaluate(&design, 5), 7);
+    assert_non_null(strstr(warnings, "x constant"));
+    lf_design_free(&design);
+}
+
+static void instances_of_yosys_gates_keep_their_names(void **state) {
+    (void)state;
+    lf_design design = load_verilog(
+        "module m(input [1:0] a, output y); \\$_NOR_ g7 (.A(a[0]), .B(a[1]), .Y(y)); endmodule",
+        "top: m");
+    assert_true(find_site(&design, "g7") && evaluate(&design, 0) == 1 && evaluate(&design, 2) == 0);
+    lf_design_free(&design);
+}
+
 static void names_and_values_stay_text(void **state) {
     (void)state;
     assert_int_equal(mkdir("in; \"c\" #", 0777), 0);
@@ -269,6 +287,8 @@ int main(void) {
         cmocka_unit_test(operators_compute_what_c_does),
         cmocka_unit_test(redundancy_survives_with_modules_and_lines),
         cmocka_unit_test(memories_latches_inits_and_unknowns),
+        cmocka_unit_test(one_x_bit_leaves_the_others_alone),
+        cmocka_unit_test(instances_of_yosys_gates_keep_their_names),
         cmocka_unit_test(names_and_values_stay_text),
         cmocka_unit_test(what_cannot_be_simulated_is_refused),
         cmocka_unit_test(library_instances_are_the_sites),

@@ -139,7 +139,10 @@ static void add_multiple(double *restrict sums, double factor, const abft_view *
 
 void sequential_gemm(const abft_call *call) {
     abft_product p = abft_call_product(call);
-    double *sums = allocate(p.c.columns * sizeof *sums);
+    double *sums = calloc(p.c.columns + 1, sizeof *sums);
+    if (!sums) {
+        abort();
+    }
     for (size_t i = 0; i < p.c.rows; i++) {
         memset(sums, 0, p.c.columns * sizeof *sums);
         for (size_t l = 0; call->alpha != 0 && l < p.a.columns; l++) {

@@ -137,6 +137,24 @@ static void the_floating_point_environment_is_the_blas_s(void **state) {
     problem_free(&p);
 }
 
+// As in a process that has loaded code built with -ffast-math.
+static void flushing_subnormals_is_no_error(void **state) {
+    (void)state;
+#ifdef __x86_64__
+    enum { FLUSH_INPUTS_AND_RESULTS = 0x8040 };
+    problem p = problem_new(plain_call(16, 16, 16), 0, UNIFORM, &stream);
+    fill(p.product.a, UNIFORM, 1e-154, &stream);
+    fill(p.product.b, UNIFORM, 1e-153, &stream);
+    unsigned control = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(control | FLUSH_INPUTS_AND_RESULTS);
+    expect_as_blas(&p, ABFT_CLEAN);
+    __builtin_ia32_ldmxcsr(control);
+    problem_free(&p);
+#else
+    skip();
+#endif
+}
+
 static void real_matrices_are_clean(void **state) {
     (void)state;
     char pattern[4096];
@@ -171,6 +189,7 @@ int main(void) {
                                        FRESH(factors_are_not_read_when_alpha_is_zero),
                                        FRESH(bad_arguments_are_refused),
                                        FRESH(the_floating_point_environment_is_the_blas_s),
+                                       FRESH(flushing_subnormals_is_no_error),
                                        FRESH(real_matrices_are_clean)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -40,5 +40,5 @@ for op in mul add; do
     expect_equal 64 "$(jq '.runs[0].operands' runs.json)" "operands of $op"
 done
 "$LINEFLIP" tune --design fpu32 --matrix-a sample/sgemm-1-a.npy --matrix-b sample/sgemm-1-b.npy \
-    --trials 100 --threads 1 --json >tuned.json
+    --trials 100 --calibrate 10 --clean-runs 20 --threads 1 --json >tuned.json
 expect_equal 20 "$(jq '.sizes[0].n' tuned.json)" "the inner dimension"

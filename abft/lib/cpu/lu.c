@@ -205,7 +205,7 @@ static abft_status getrf(abft_handle *handle, abft_format format, int layout, in
         return abft_refuse(handle, ABFT_INVALID, fault ? fault : "the pivots are NULL");
     }
     abft_view matrix = abft_matrix(format, layout, m, n, a, lda);
-    abft_status status = factor_matrix(handle, layout, matrix, pivots);
+    abft_status status = pivots ? factor_matrix(handle, layout, matrix, pivots) : ABFT_CLEAN;
     size_t order = abft_min(matrix.rows, matrix.columns), nonzero = 0;
     while (nonzero < order && abft_get(&matrix, nonzero, nonzero) != 0) {
         nonzero++;

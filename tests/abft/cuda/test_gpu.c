@@ -40,15 +40,16 @@ static bool run(const problem *p, abft_status wanted) {
 // The marks of the last call are the CPU's residuals and thresholds, and all of those pass.
 static void expect_the_cpu_s_checks(const problem *p, bool compare_marks) {
     const abft_profile *profile = &handle->profiles[p->call.format];
-    abft_plan plan;
-    abft_checker checker;
+    abft_plan plan = {0};
+    abft_checker checker = {0};
     assert_true(abft_cuda_plan(gpu, &p->call, &plan) &&
                 abft_checker_open(&checker, &p->product, profile->partition));
     size_t size = (plan.counts[ABFT_ROWS] + plan.counts[ABFT_COLUMNS]) * sizeof(abft_mark);
     abft_mark *marks = allocate(size), *mark = marks;
     transfer(marks, plan.checks.marks, compare_marks ? size : 0);
     for (abft_side side = 0; side < ABFT_SIDES; side++) {
-        for (size_t i = 0, lines = checker.sides[side].c.rows; i < plan.counts[side]; i++, mark++) {
+        size_t lines = checker.sides[side].c.rows;
+        for (size_t i = 0; lines && i < plan.counts[side]; i++, mark++) {
             abft_expectation expected;
             assert_true(abft_expect(&checker, side, i % lines, i / lines, &expected));
             abft_sum observed = abft_observe(&checker, side, i % lines, i / lines);

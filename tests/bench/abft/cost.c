@@ -18,7 +18,7 @@ static void timed_blas(const void *context, const abft_call *call) {
     double start = lf_seconds();
     (void)context;
     abft_cblas_gemm(call);
-    seconds_in_blas = seconds_in_blas ? seconds_in_blas : lf_seconds() - start;
+    seconds_in_blas = seconds_in_blas > 0 ? seconds_in_blas : lf_seconds() - start;
 }
 
 static void measure(abft_handle *handle, const char *label, const problem *p) {

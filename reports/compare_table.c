@@ -26,7 +26,11 @@ static bool print_endings(FILE *stream, const lf_comparison *comparison, lf_erro
 
 static void add_weighted(lf_table *table, uint64_t count, uint64_t trials, double exposure) {
     lf_interval interval = lf_clopper_pearson_interval(count, trials);
-    lf_table_cell(table, "%.2f", trials ? 100 * exposure * (double)count / (double)trials : 0);
+    double events = trials ? 100 * exposure * (double)count / (double)trials : 0;
+    if (events > 0 && events < 0.01)
+        lf_table_cell(table, "%.1g", events);
+    else
+        lf_table_cell(table, "%.2f", events);
     lf_table_interval(table, (lf_interval){interval.low * exposure, interval.high * exposure});
 }
 

@@ -1,9 +1,9 @@
 #include "abft/tune/overhead.h"
 
-#include "base/clock.h"
 #include "base/memory.h"
 
 #include <lineflip/redundancy.h>
+#include <time.h>
 
 enum { ROUNDS = 7 };
 
@@ -12,21 +12,30 @@ enum { ROUNDS = 7 };
 
 typedef struct {
     lf_product protected_run;
-    double *results; // one for each replica, and the vote's
+    double *results; // the vote's, then those of the further replicas
     size_t result_size;
 } bench;
 
-// The replicas share A and B.
+// Not the wall clock, which also counts the time that other programs get.
+static double thread_seconds(void) {
+    struct timespec used = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
+// The replicas share A and B. The first writes where ABFT does, so that both meet the same caches.
 static bool run_replicas(const bench *self, unsigned count) {
     const void *replicas[LF_MAX_REPLICAS];
     for (unsigned i = 0; i < count; i++) {
         lf_product replica = self->protected_run;
-        replicas[i] = replica.c = &self->results[i * self->result_size];
+        if (i > 0)
+            replica.c = &self->results[i * self->result_size];
+        replicas[i] = replica.c;
         lf_product_run_unprotected(&replica);
     }
     return count == 1 || lfr_vote(&(lfr_voter){.element_size = sizeof(double), .threads = 1},
                                   replicas, count, self->result_size * sizeof(double),
-                                  &self->results[count * self->result_size], NULL) == LFR_OK;
+                                  self->results, NULL) == LFR_OK;
 }
 
 static bool run_once(bench *self, lf_protection protection) {
@@ -47,12 +56,12 @@ static uint64_t count_bytes(const lf_product *product, lf_protection protection)
 
 static bool time_runs(bench *self, lf_protection protection, unsigned repeats, double *seconds,
                       lf_error *err) {
-    double start = lf_seconds();
+    double start = thread_seconds();
     for (unsigned i = 0; i < repeats; i++)
         if (!run_once(self, protection))
             return LF_FAIL(err, "a fault-free run under %s went wrong on this machine",
                            lf_protection_names[protection]);
-    *seconds = lf_seconds() - start;
+    *seconds = thread_seconds() - start;
     return true;
 }
 
@@ -77,7 +86,10 @@ static bool time_schemes(bench *self, lf_overheads *overheads, lf_error *err) {
 bool lf_measure_overheads(const lf_product *clean, lf_overheads *overheads, lf_error *err) {
     bench self = {.result_size = clean->shape.rows * (clean->shape.columns + 1)};
     bool ok = lf_product_new(&self.protected_run, clean->shape, clean->format, false, err) &&
-              LF_NEW(self.results, (LF_MAX_REPLICAS + 1) * self.result_size, err);
+              LF_NEW(self.results, LF_MAX_REPLICAS * self.result_size, err);
+    // The vote also sees the column of references, which must then agree.
+    for (unsigned i = 0; ok && i < LF_MAX_REPLICAS; i++)
+        memcpy(&self.results[i * self.result_size], clean->c, self.result_size * sizeof(double));
     if (ok)
         lf_product_copy(&self.protected_run, clean);
     ok = ok && time_schemes(&self, overheads, err);

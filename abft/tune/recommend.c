@@ -34,6 +34,8 @@ static lf_choice choose(const lf_tuning *tuning, lf_scheme scheme, unsigned leas
     for (rung = quiet; rung < LF_RUNG_COUNT; rung++)
         if (lf_rung_scales[rung] >= UNSUPPORTED_MARGIN * lf_rung_scales[quiet])
             break;
+    if (scheme == LF_ADAPTIVE) // the library's own factor rests on far more runs
+        rung = LF_MAX(rung, LF_UNIT_RUNG);
     return (lf_choice){rung, false};
 }
 
@@ -74,7 +76,7 @@ void lf_write_support(FILE *stream, const lf_tuning *tuning) {
     else
         fprintf(stream,
                 "which does NOT support the wanted %g. That takes --clean-runs %" PRIu64
-                "; until then the threshold has a margin of %g over the lowest quiet one.\n",
+                "; until then the threshold has a margin of %g or more over the lowest quiet one.\n",
                 wanted, lf_clean_runs_needed(wanted), UNSUPPORTED_MARGIN);
 }
 

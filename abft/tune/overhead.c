@@ -33,9 +33,9 @@ static bool run_replicas(const bench *self, unsigned count) {
         replicas[i] = replica.c;
         lf_product_run_unprotected(&replica);
     }
-    return count == 1 || lfr_vote(&(lfr_voter){.element_size = sizeof(double), .threads = 1},
-                                  replicas, count, self->result_size * sizeof(double),
-                                  self->results, NULL) == LFR_OK;
+    return count == 1 ||
+           lfr_vote(&(lfr_voter){.element_size = sizeof(double), .threads = 1}, replicas, count,
+                    self->result_size * sizeof(double), self->results, NULL) == LFR_OK;
 }
 
 static bool run_once(bench *self, lf_protection protection) {

@@ -74,10 +74,11 @@ void lf_write_support(FILE *stream, const lf_tuning *tuning) {
     if (tuning->choices[scheme].supported)
         fprintf(stream, "which supports the wanted %g.\n", wanted);
     else
-        fprintf(stream,
-                "which does NOT support the wanted %g. That takes --clean-runs %" PRIu64
-                "; until then the threshold has a margin of %g or more over the lowest quiet one.\n",
-                wanted, lf_clean_runs_needed(wanted), UNSUPPORTED_MARGIN);
+        fprintf(
+            stream,
+            "which does NOT support the wanted %g. That takes --clean-runs %" PRIu64
+            "; until then the threshold has a margin of %g or more over the lowest quiet one.\n",
+            wanted, lf_clean_runs_needed(wanted), UNSUPPORTED_MARGIN);
 }
 
 static double looseness(const lf_tuning *tuning) {

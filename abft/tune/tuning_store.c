@@ -173,24 +173,23 @@ bool lf_tuning_store_begin(lf_work *work, const lf_tuning *tuning, lf_error *err
     return ok && lf_tuning_store_trials(work, tuning, err);
 }
 
-#define OF_THE_JOB " WHERE campaign_id = ?2 AND name || ' trials' = ?3"
 #define BOTH_SETTINGS                                                                              \
     " JOIN source.tune_settings s USING (tuning_id) JOIN main.tune_settings t ON t.name = s.name"  \
     " WHERE t.campaign_id = ?1 AND s.campaign_id = ?2 AND s.name || ' trials' = ?3"
 
 static bool copy_rows(const lf_merge_step *step, lf_error *err) {
     static const char *const statements[] = {
-        "INSERT OR IGNORE INTO main.tune_settings SELECT NULL, ?1, name, n, rows, columns, format,"
-        " inputs, matrix_a, matrix_b, seed, source, design, design_hash, fault, first_cycle,"
-        " last_cycle, duration, exhaustive, products, fma, partition_size, calibration_runs,"
-        " clean_runs, tolerance, wanted_false_alarm_rate, site_limit FROM "
-        "source.tune_settings" OF_THE_JOB,
-        "INSERT OR IGNORE INTO main.tune_scheme_settings SELECT t.tuning_id, scheme, rung,"
-        " supported, recommended, exposure FROM source.tune_scheme_settings" BOTH_SETTINGS,
-        "INSERT OR IGNORE INTO main.tune_rungs SELECT t.tuning_id, scheme, rung, scale, value,"
-        " false_alarms, false_alarms_low, false_alarms_high FROM source.tune_rungs" BOTH_SETTINGS,
-        "INSERT OR IGNORE INTO main.tune_sites SELECT ?1, site_id, name, module, cell, area"
-        " FROM source.tune_sites WHERE campaign_id = ?2 AND ?3 NOT NULL"};
+        ("INSERT OR IGNORE INTO main.tune_settings SELECT NULL, ?1, name, n, rows, columns, format,"
+         " inputs, matrix_a, matrix_b, seed, source, design, design_hash, fault, first_cycle,"
+         " last_cycle, duration, exhaustive, products, fma, partition_size, calibration_runs,"
+         " clean_runs, tolerance, wanted_false_alarm_rate, site_limit FROM source.tune_settings"
+         " WHERE campaign_id = ?2 AND name || ' trials' = ?3"),
+        ("INSERT OR IGNORE INTO main.tune_scheme_settings SELECT t.tuning_id, scheme, rung,"
+         " supported, recommended, exposure FROM source.tune_scheme_settings" BOTH_SETTINGS),
+        ("INSERT OR IGNORE INTO main.tune_rungs SELECT t.tuning_id, scheme, rung, scale, value,"
+         " false_alarms, false_alarms_low, false_alarms_high FROM source.tune_rungs" BOTH_SETTINGS),
+        ("INSERT OR IGNORE INTO main.tune_sites SELECT ?1, site_id, name, module, cell, area"
+         " FROM source.tune_sites WHERE campaign_id = ?2 AND ?3 NOT NULL")};
     for (size_t i = 0; i < sizeof statements / sizeof *statements; i++)
         if (!lf_store_execute(step->store, statements[i],
                               LF_VALUES(LF_INTEGER(step->campaign),

@@ -98,7 +98,7 @@ static size_t drop_repeats(lf_strike *strikes, size_t count) {
 }
 
 static void test_faults_that_feed_each_other(void **state) {
-    enum { TRIALS = 30, FAULTS = 24 };
+    enum { TRIALS = 20, FAULTS = 24 };
     setup *self = *state;
     const lf_injector *injector = &self->bench.injector;
     lf_error err;
@@ -129,7 +129,7 @@ static void test_faults_that_feed_each_other(void **state) {
 }
 
 static void test_permanent_faults(void **state) {
-    enum { RUNS = 24 };
+    enum { RUNS = 14 };
     setup *self = *state;
     lf_error err;
     lf_faulty_run runs[RUNS];

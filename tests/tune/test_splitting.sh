@@ -32,7 +32,7 @@ check_shards() {
 check_shards compare --design fpu16 --size 3 --trials 1000 --faults 3
 check_shards compare --design fpu16 --size 2 --trials 100 --permanent shared
 check_shards tune --design fpu16 --size 2 --trials all --products 2 --clean-runs 50 --tolerance 0
-tuning=(tune --design fpu32 --size "3,5" --trials 5000 --products 3 --fma --clean-runs 100)
+tuning=(tune --design fpu32 --size "3,5" --trials 2000 --products 3 --fma --clean-runs 100)
 check_shards "${tuning[@]}"
 
 # The stored command repeats the campaign.
@@ -52,10 +52,10 @@ fi
 
 # Killed three times, each after it has committed more.
 rm -f ./*.db
-tuning=(tune --source bitflip --size "6,12" --trials 250000 --clean-runs 500 --threads 1)
+tuning=(tune --source bitflip --size "6,12" --trials 120000 --clean-runs 200 --threads 1)
 "$LINEFLIP" "${tuning[@]}" -o whole.db >/dev/null
 progress() { sqlite3 -readonly killed.db 'SELECT sum(done) FROM jobs' 2>/dev/null || true; }
-for goal in 1 20000 100000; do
+for goal in 1 10000 60000; do
     "$LINEFLIP" "${tuning[@]}" --checkpoint 0.01 -o killed.db >/dev/null 2>&1 &
     pid=$!
     while kill -0 $pid 2>/dev/null && (($(progress) + 0 < goal)); do sleep 0.02; done

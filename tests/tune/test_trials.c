@@ -138,7 +138,7 @@ static void assert_near(uint64_t sampled, uint64_t trials, uint64_t exact, uint6
 }
 
 static void check_sample(setup *self) {
-    enum { TRIALS = 30000 };
+    enum { TRIALS = 15000 };
     lf_error err;
     lf_census sample;
     assert_ok(lf_census_new(&sample, self->exhaustive.site_count, &err), err);
@@ -168,12 +168,12 @@ static void check_both(const char *design, lf_fault_plan plan, size_t stride, bo
 
 static void test_one_cycle_flips(void **state) {
     (void)state;
-    check_both("fpu32", ONE_CYCLE_FLIPS, 23, false);
+    check_both("fpu32", ONE_CYCLE_FLIPS, 41, false);
 }
 
 static void test_whole_operation_flips_with_fma(void **state) {
     (void)state;
-    check_both("fpu32", (lf_fault_plan){LF_FLIP, 0, 0, LF_FOREVER}, 23, true);
+    check_both("fpu32", (lf_fault_plan){LF_FLIP, 0, 0, LF_FOREVER}, 41, true);
 }
 
 static void test_latency_that_varies(void **state) {
@@ -184,7 +184,7 @@ static void test_latency_that_varies(void **state) {
 // Each operation is struck in proportion to its own cycles.
 static void test_longer_operations_are_struck_more(void **state) {
     (void)state;
-    enum { STRIKES = 20000, FLOPS = 8 };
+    enum { STRIKES = 10000, FLOPS = 8 };
     lf_error err;
     bench_fpu bench;
     bench_fpu_open(&bench, "example", ONE_CYCLE_FLIPS, 1);

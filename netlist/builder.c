@@ -142,9 +142,15 @@ uint32_t lf_label_name(lf_builder *builder, const lf_label *label) {
     uint32_t name = lf_scoped_name(builder, label->module, wire->name);
     if (wire->width == 1 && wire->lowest_index == 0)
         return name;
-    int64_t offset = wire->ascending ? wire->width - 1 - label->bit : label->bit;
+    long long offset = wire->ascending ? wire->width - 1 - label->bit : label->bit;
     return lf_circuit_format(circuit, "%s[%lld]", lf_circuit_text(circuit, name),
-                             (long long)(wire->lowest_index + offset));
+                             wire->lowest_index + offset);
+}
+
+uint32_t lf_locate_site(lf_builder *builder, uint32_t site) {
+    const lf_draft_site *draft = &builder->sites.items[site];
+    builder->circuit->open.file = builder->synthesized ? draft->site.source : draft->file;
+    return builder->synthesized ? 0 : draft->line;
 }
 
 uint32_t lf_describe_net(lf_builder *builder, lf_net net) {

@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     lf_site site;
-    uint32_t line;          // in the netlist file
+    uint32_t file, line;    // of the netlist file
     uint32_t module_source; // where its module is declared
     // Which RTL operator synthesis made the cell for; 0 for the user's own cells, which are never
     // changed.
@@ -101,6 +101,9 @@ const char *lf_relative_path(const lf_builder *builder, uint32_t module);
 // "instance.name", or the bare name in the top module.
 uint32_t lf_scoped_name(lf_builder *builder, uint32_t module, uint32_t name);
 uint32_t lf_label_name(lf_builder *builder, const lf_label *label);
+
+// Makes the site's file the one that lf_circuit_fail names, and returns its line.
+uint32_t lf_locate_site(lf_builder *builder, uint32_t site);
 
 // Names for messages. They search the whole design.
 uint32_t lf_describe_net(lf_builder *builder, lf_net net);

@@ -49,7 +49,7 @@ void lf_cache_lock(lf_cache_entry *entry) {
 static bool made_by_this_yosys(const lf_cache_entry *entry, const lf_imported *imported,
                                uint64_t stamp) {
     uint64_t current = lf_yosys_stamp();
-    if (current == stamp || current == 0)
+    if (current == stamp || current == 0 || !*imported->synthesizer)
         return true;
     if (lf_yosys_differs(imported->synthesizer))
         return false;

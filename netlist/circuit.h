@@ -80,6 +80,7 @@ typedef struct {
     const lf_module *top; // if synthesis has settled it
     uint32_t creator;
     bool failed;
+    bool needs_yosys; // it failed for Verilog that is more than structure
     lf_error *err;
 } lf_circuit;
 
@@ -140,6 +141,10 @@ const lf_module *lf_circuit_top(lf_circuit *circuit, const char *name);
 void lf_read_yosys_json(lf_circuit *circuit, const char *text);
 void lf_read_blif(lf_circuit *circuit, const char *text);
 void lf_read_liberty(lf_circuit *circuit, const char *text);
+// `shown` is the file's name in the cells' sources.
+void lf_read_structural_verilog(lf_circuit *circuit, const char *text, const char *shown);
+// After the last such file: a pin of another width than its port needs Yosys too.
+void lf_check_structural_verilog(lf_circuit *circuit);
 // With `cut`, a flip-flop becomes an input and an output.
 void lf_read_bench(lf_circuit *circuit, const char *text, const char *top, bool cut);
 

@@ -37,8 +37,8 @@ static void claim(wiring *w, lf_net net, uint32_t driver) {
     if (w->drivers[net] != LF_NONE && !builder->circuit->failed) {
         uint32_t name = lf_describe_net(builder, net);
         uint32_t first = describe_driver(w, w->drivers[net]), second = describe_driver(w, driver);
-        bool has_line = driver != BY_PORT && !builder->synthesized;
-        lf_circuit_fail(builder->circuit, has_line ? builder->sites.items[driver].line : 0,
+
+        lf_circuit_fail(builder->circuit, driver == BY_PORT ? 0 : lf_locate_site(builder, driver),
                         "%s%s%s has multiple drivers: %s and %s", name ? "net '" : "a net",
                         text(w, name), name ? "'" : "", text(w, first), text(w, second));
     }
@@ -170,7 +170,7 @@ static void attach_storage(lf_builder *builder, uint32_t index, const uint32_t *
     if (chosen)
         chosen->storage = index;
     else
-        lf_circuit_fail(builder->circuit, builder->synthesized ? 0 : first->line,
+        lf_circuit_fail(builder->circuit, lf_locate_site(builder, draft->site),
                         "cell '%s' stores more bits than it has outputs, so some would be no "
                         "site: leave it out of the `liberty` file to have its model synthesized",
                         lf_circuit_text(builder->circuit, first->site.cell));

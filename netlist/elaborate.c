@@ -95,6 +95,7 @@ static bool is_generated(const scope *here, const lf_cell *cell) {
 static lf_draft_site draft_site(const scope *here, const lf_cell *cell) {
     lf_draft_site draft = {.site = {.storage = LF_NONE, .type = cell->type}, .line = cell->line};
     draft.site.module = cell->path ? join_path(here, here->path, cell->path) : here->path;
+    draft.file = here->module->file;
     draft.module_source = here->module_source;
     draft.site.source = here->group ? here->source : cell->source;
     if (!here->group && !is_generated(here, cell))

@@ -48,20 +48,43 @@ static void read_netlist(lf_circuit *circuit, const lf_sources *sources) {
     free(text);
 }
 
+static void read_structure(lf_circuit *circuit, const lf_sources *sources) {
+    for (size_t i = 0; i < sources->files.count; i++) {
+        char *text = open_source(circuit, sources, sources->files.items[i]);
+        if (text)
+            lf_read_structural_verilog(circuit, text, sources->files.items[i]);
+        free(text);
+    }
+    lf_check_structural_verilog(circuit);
+}
+
+static void read_libraries(lf_circuit *circuit, const lf_sources *sources) {
+    for (size_t i = 0; i < sources->liberty.count; i++) {
+        char *text = open_source(circuit, sources, sources->liberty.items[i]);
+        if (text)
+            lf_read_liberty(circuit, text);
+        free(text);
+    }
+}
+
 static bool import_afresh(const lf_sources *sources, bool is_verilog, lf_fingerprint *fingerprint,
                           lf_imported *imported, lf_error *err) {
     lf_circuit circuit = {.err = err};
-    for (size_t i = 0; i < sources->liberty.count; i++) {
-        char *text = open_source(&circuit, sources, sources->liberty.items[i]);
-        if (text)
-            lf_read_liberty(&circuit, text);
-        free(text);
-    }
+    bool synthesized = is_verilog && (!sources->liberty.count || sources->parameters.count);
+    read_libraries(&circuit, sources);
     if (!is_verilog)
         read_netlist(&circuit, sources);
-    else if (!circuit.failed)
+    else if (!synthesized)
+        read_structure(&circuit, sources);
+    if (circuit.needs_yosys) {
+        lf_circuit_free(&circuit);
+        circuit.err = err;
+        read_libraries(&circuit, sources);
+        synthesized = true;
+    }
+    if (synthesized && !circuit.failed)
         lf_synthesize(&circuit, sources, fingerprint);
-    bool ok = lf_circuit_build(&circuit, sources, is_verilog, imported);
+    bool ok = lf_circuit_build(&circuit, sources, synthesized, imported);
     lf_circuit_free(&circuit);
     return ok;
 }

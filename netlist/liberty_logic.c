@@ -85,7 +85,7 @@ static term combine(lf_circuit *circuit, term left, char symbol, term right) {
 
 static char peek(parser *p) {
     p->at += strspn(p->at, BLANKS);
-    return p->is_bad ? (char)'\0' : *p->at;
+    return *(p->is_bad ? "" : p->at);
 }
 
 static term parse_name(parser *p) {

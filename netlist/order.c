@@ -21,7 +21,7 @@ static uint32_t describe_step(lf_builder *builder, const lf_draft_gate *draft) {
 static void refuse_loop(lf_builder *builder, const lf_numbers *stack, uint32_t first) {
     lf_circuit *circuit = builder->circuit;
     const lf_draft_gate *gates = builder->gates.items;
-    const lf_draft_site *start = &builder->sites.items[gates[first].site];
+
     uint32_t path = 0, cells = 0, previous = LF_NONE;
     for (size_t i = stack->count; i-- > 0;) {
         const lf_draft_gate *draft = &gates[stack->items[i]];
@@ -35,9 +35,8 @@ static void refuse_loop(lf_builder *builder, const lf_numbers *stack, uint32_t f
             break;
     }
     uint32_t closing = describe_step(builder, &gates[stack->items[stack->count - 1]]);
-    if (builder->synthesized)
-        circuit->open.file = start->site.source;
-    lf_circuit_fail(circuit, builder->synthesized ? 0 : start->line,
+
+    lf_circuit_fail(circuit, lf_locate_site(builder, gates[first].site),
                     "combinational loop through %u cell%s: %s%s%s", cells, cells == 1 ? "" : "s",
                     lf_circuit_text(circuit, path), cells > SHOWN_STEPS ? "... -> " : "",
                     lf_circuit_text(circuit, closing));

@@ -85,8 +85,8 @@ static void finish_cell(reader *r, lf_cell cell) {
     lf_circuit_add_cell(r->circuit, cell);
 }
 
-// Returns the rows' output value, which is '1' if there are none.
-static char read_rows(reader *r, size_t inputs) {
+// Returns whether the rows give the output 0.
+static bool read_rows(reader *r, size_t inputs) {
     char value = '\0';
     r->rows.count = 0;
     for (advance(r); *word(r, 0) && *word(r, 0) != '.'; advance(r)) {
@@ -102,7 +102,7 @@ static char read_rows(reader *r, size_t inputs) {
                                                  LF_MAX(inputs, (size_t)1), r->circuit->err);
         value = *output;
     }
-    return value ? value : (char)'1';
+    return value == '0';
 }
 
 static void read_names(reader *r) {
@@ -116,7 +116,7 @@ static void read_names(reader *r) {
         uint32_t bit = net_bit(r, word(r, i + 1));
         LF_CIRCUIT_ADD(circuit, r->nets, bit);
     }
-    cell.inverted = read_rows(r, inputs) == '0';
+    cell.inverted = read_rows(r, inputs);
     // With no inputs it is a constant, and no gate.
     if (inputs == 0) {
         bool is_one = r->rows.count && !cell.inverted;

@@ -39,7 +39,8 @@ static bool fail_missing(const lf_signals *signals, lf_yaml_node node, const cha
         return LF_YAML_FAIL(signals->yaml, node, "port '%s' is not an %s", name, kind);
     lf_yaml_set_error(signals->yaml, node, "%s has no %s port '%s'", signals->design->top, kind,
                       name);
-    for (uint32_t p = 0, listed = 0; p < netlist->port_count && listed <= LISTED_PORTS; p++) {
+    for (uint32_t p = 0, listed = 0;
+         netlist->ports && p < netlist->port_count && listed <= LISTED_PORTS; p++) {
         if (netlist->ports[p].is_output != is_output)
             continue;
         lf_error_set(err, err->kind, "%s%s%s", err->message, listed ? ", " : "; it has ",

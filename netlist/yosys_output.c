@@ -10,8 +10,10 @@ static bool all_covered(const lf_workspace *workspace, const lf_fingerprint *fin
     bool covered = at != NULL;
     while (covered && *at++ && *at) {
         char *name = at, *end = at;
-        for (; *at && *at != ' ' && *at != '\n'; at++)
-            *end++ = at[0] == '\\' && at[1] == ' ' ? *++at : *at;
+        for (; *at && *at != ' ' && *at != '\n'; at++) {
+            at += at[0] == '\\' && at[1] == ' ';
+            *end++ = *at;
+        }
         char *path = lf_sprintf(workspace->err, "%s/%.*s", name[0] == '/' ? "" : workspace->path,
                                 (int)(end - name), name);
         bool is_ours = name[0] == '/'

@@ -195,6 +195,39 @@ static void library_instances_are_the_sites(void **state) {
     assert_refused("unit.yaml", "'TBUFX1' is a tri-state");
 }
 
+// A real operator sends the same file through Yosys.
+static void structure_is_read_as_yosys_reads_it(void **state) {
+    (void)state;
+    if (access(OSU018, R_OK) != 0)
+        skip();
+    lf_design designs[2];
+    for (int i = 0; i < 2; i++) {
+        put_file(
+            "m.v",
+            "`timescale 1ns/1ps\nmodule part(i, o); input [4:7] i; output [1:-2] o; wire [1:-2] "
+            "o;\n"
+            "(* src = \"rtl.v:9.1-9.5\" *) HAX1 \\h[0] (.A(i[4]), .B(i[7]), .YC(o[1]), "
+            ".YS(o[-2])); // sum\n"
+            "assign o[0:-1] = i[5:6]; endmodule\n"
+            "module m(input [3:0] a, output wire [19:0] y); wire spare; assign spare = %s;\n"
+            "part p(.i({a[0], a[3:2], n}), .o(y[3:0])), q(.o(y[7:4]), .i(4'b1x01));\n"
+            "INVX1 g(.A(a[1]), .Y(n)); assign {y[8], y[19:9]} = {5'd19, 7'hA}; endmodule\n",
+            i ? "~a[0]" : "a[0]");
+        put_unit("m.v", "top: m\nliberty: [" OSU018 "]");
+        designs[i] = load("unit.yaml");
+        assert_int_equal(*designs[i].synthesizer != '\0', i);
+        assert_non_null(strstr(warnings, "1 x constant"));
+        assert_int_equal(designs[i].netlist.site_count, 5);
+        assert_string_equal(text(&designs[i], find_site(&designs[i], "q.h[0]/YS")->source),
+                            "rtl.v:9");
+        assert_string_equal(text(&designs[i], find_site(&designs[i], "g")->source), "m.v:7");
+    }
+    for (uint64_t a = 0; a < 16; a++)
+        assert_int_equal(evaluate(&designs[0], a), evaluate(&designs[1], a));
+    lf_design_free(&designs[0]);
+    lf_design_free(&designs[1]);
+}
+
 static void verilog_models_a_cell_that_the_library_leaves_empty(void **state) {
     (void)state;
     char more[4096];
@@ -292,6 +325,7 @@ int main(void) {
         cmocka_unit_test(names_and_values_stay_text),
         cmocka_unit_test(what_cannot_be_simulated_is_refused),
         cmocka_unit_test(library_instances_are_the_sites),
+        cmocka_unit_test(structure_is_read_as_yosys_reads_it),
         cmocka_unit_test(verilog_models_a_cell_that_the_library_leaves_empty),
         cmocka_unit_test(system_verilog_is_read_or_explained),
         cmocka_unit_test(the_cache_follows_every_input),

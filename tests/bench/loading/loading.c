@@ -55,15 +55,28 @@ static void write_bench(FILE *out, unsigned long cells) {
         fprintf(out, "n%lu = NAND(n%lu, n%lu)\n", n, n - 1, other_input(n));
 }
 
+static void write_verilog(FILE *out, unsigned long cells) {
+    fprintf(out, "module m(input [%d:0] a, output y);\nassign y = n%lu;\n", INPUTS - 1,
+            cells + INPUTS - 1);
+    for (int i = 0; i < INPUTS; i++)
+        fprintf(out, "assign n%d = a[%d];\n", i, i);
+    for (unsigned long n = INPUTS; n < cells + INPUTS; n++)
+        fprintf(out, "NAND g%lu (.A(n%lu), .B(n%lu), .Y(n%lu));\n", n, n - 1, other_input(n), n);
+    fputs("endmodule\n", out);
+}
+
 static bool write_design(const form *kind, unsigned long cells, lf_error *err) {
+    static const char library[] = "cell (NAND) { pin (A, B) { direction: input; }\n"
+                                  "pin (Y) { direction: output; function: \"!(A B)\"; } }\n";
     lf_output netlist, design;
-    if (!lf_output_open(&netlist, kind->file, err))
+    if (!lf_write_file("m.lib", library, sizeof library - 1, err) ||
+        !lf_output_open(&netlist, kind->file, err))
         return false;
     kind->write(netlist.stream, cells);
     if (!lf_output_commit(&netlist, err) || !lf_output_open(&design, "m.yaml", err))
         return false;
     fprintf(design.stream,
-            "sources: [%s]\nformat: bits64\nresult: y\n"
+            "liberty: [m.lib]\nsources: [%s]\nformat: bits64\nresult: y\n"
             "operations: {f: {drive: [{cycle: 0, set: {a: a}}]}}\n",
             kind->file);
     return lf_output_commit(&design, err);
@@ -79,7 +92,10 @@ static bool time_load(const char *name, double *seconds, lf_error *err) {
 }
 
 static bool measure(uint64_t extra_size, lf_error *err) {
-    const form forms[] = {{"m.json", write_json}, {"m.blif", write_blif}, {"m.bench", write_bench}};
+    const form forms[] = {{"m.json", write_json},
+                          {"m.blif", write_blif},
+                          {"m.bench", write_bench},
+                          {"m.v", write_verilog}};
     const unsigned long sizes[] = {50000, 500000, 1000000, extra_size};
     double first = 0, second = 0;
     printf("%-8s %9s %12s %12s %12s\n", "file", "cells", "first CPU s", "us per cell",

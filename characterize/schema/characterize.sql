@@ -23,6 +23,8 @@ CREATE TABLE design_sites (
     PRIMARY KEY (design_id, site_id)
 ) WITHOUT ROWID;
 
+CREATE INDEX design_sites_by_name ON design_sites (name);
+
 CREATE TABLE run_settings (
     run_id INTEGER PRIMARY KEY,
     campaign_id INTEGER NOT NULL REFERENCES campaigns,
@@ -144,6 +146,17 @@ CREATE TABLE sample_rows (
     PRIMARY KEY (run_id, priority, operand, strike)
 ) WITHOUT ROWID;
 
+-- Typical sizes. Without them SQLite takes a run to have ten rows, and joins two views on `site` by
+-- trying every pair.
+ANALYZE sqlite_master;
+INSERT INTO sqlite_stat1 VALUES
+    ('run_settings', NULL, '10'),
+    ('design_sites', 'design_sites', '20000 20000 1'),
+    ('design_sites', 'design_sites_by_name', '20000 1'),
+    ('site_counts', 'site_counts', '200000 20000 1'),
+    ('operand_sets', 'operand_sets', '10000 1000 1'),
+    ('sample_rows', 'sample_rows', '1000000 100000 1 1 1');
+
 CREATE VIEW runs AS
 SELECT r.run_id, r.op, j.done = j.items AS finished, r.design, d.top, r.format, r.result_bits,
        r.fault, r.first_cycle, r.last_cycle, r.duration, r.rounding, r.inputs, r.operands_file,
@@ -190,21 +203,27 @@ FROM run_settings r
 JOIN histogram_bins h USING (run_id);
 
 -- CROSS JOIN fixes the order: one pass over the blocks, which have no index, and look-ups by key.
-CREATE VIEW numbered_injections AS
-SELECT i.run_id, r.op, o.a, o.b, o.c, s.name AS site, (i.strike >> 2) & 131071 AS cycle,
+-- The empty UNION ALL keeps this view whole inside a query, so that SQLite can index it for a join.
+CREATE VIEW named_blocks AS
+SELECT i.run_id, r.op, s.name AS site, CAST((i.strike >> 2) & 131071 AS INTEGER) AS cycle,
        CASE i.strike & 3 WHEN 0 THEN 'masked' WHEN 1 THEN 'state' WHEN 2 THEN 'value'
                          ELSE 'hang' END AS outcome,
-       o.golden,
-       CASE i.strike & 3 WHEN 3 THEN NULL
-            WHEN 2 THEN '0x' || substr(lower(hex(substr(i.results,
-                                                        (p.position - 1) * ((r.result_bits + 7) / 8) + 1,
-                                                        (r.result_bits + 7) / 8))),
-                                       -((r.result_bits + 3) / 4))
-            ELSE o.golden END AS result,
-       o.operand, i.strike
+       r.result_bits, i.strike, i.first_operand, i.lanes, i.results
 FROM injection_blocks i
 CROSS JOIN run_settings r ON r.run_id = i.run_id
 CROSS JOIN design_sites s ON s.design_id = r.design_id AND s.site_id = i.strike >> 19
+UNION ALL SELECT 0, '', '', 0, '', 0, 0, 0, '', NULL WHERE 0;
+
+CREATE VIEW numbered_injections AS
+SELECT i.run_id, i.op, o.a, o.b, o.c, i.site, i.cycle, i.outcome, o.golden,
+       CASE i.strike & 3 WHEN 3 THEN NULL
+            WHEN 2 THEN '0x' || substr(lower(hex(substr(i.results,
+                                                        (p.position - 1) * ((i.result_bits + 7) / 8) + 1,
+                                                        (i.result_bits + 7) / 8))),
+                                       -((i.result_bits + 3) / 4))
+            ELSE o.golden END AS result,
+       o.operand, i.strike
+FROM named_blocks i
 CROSS JOIN block_positions p ON p.position <= length(i.lanes)
 CROSS JOIN operand_sets o ON o.run_id = i.run_id
      AND o.operand = i.first_operand + unicode(substr(i.lanes, p.position, 1)) - 48;

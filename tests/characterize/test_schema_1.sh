@@ -31,7 +31,7 @@ quietly "$LINEFLIP" harden old.db
 # Whoever changes a table must also raise the version, and so bring old files up to date.
 quietly "${example[@]}" --operands 1 -o new.db
 shape="SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c
-       WHERE m.type = 'table' ORDER BY 1, cid"
+       WHERE m.type = 'table' AND m.name NOT LIKE 'sqlite%' ORDER BY 1, cid"
 if [[ $(ask new.db 'PRAGMA user_version') == 1 ]]; then
     diff <(ask old.db "$shape") <(ask new.db "$shape") || fail "the tables of version 1 changed"
 fi

@@ -170,10 +170,30 @@ static void follow_wave(sweep_job *job) {
                      &engine->traces[(thread + i) % job->trace_count]);
 }
 
+// The frames of a lone operand set have no limit, so one whose `done` never comes could fill the
+// memory on its way to a long timeout. A run without frames finds that out first.
+static bool check_lone_set(sweep_job *job) {
+    lf_vector *engine = job->engine;
+    const lf_program *program = engine->program;
+    const block_trace *last = &engine->traces[job->trace_count - 1];
+    if (last->operand_count > 1 ||
+        program->timeout * lf_frame_bytes(program) / 64 < last->end - last->first_slot)
+        return true;
+    size_t set = last->first_operand;
+    lf_runs runs = {.count = 1,
+                    .operands = job->plan.sweep->operands + set * program->operand_words,
+                    .done_cycles = job->tally.latencies + set};
+    return lf_vector_run(engine, &runs, job->err) &&
+           lf_tally_check_latencies(&job->tally, engine->options->operation, set, set + 1,
+                                    job->err);
+}
+
 static bool run_wave(sweep_job *job) {
     lf_vector *engine = job->engine;
 
     lay_out_wave(job);
+    if (!check_lone_set(job))
+        return false;
     job->too_large = false;
 #pragma omp parallel for num_threads(engine->options->threads) schedule(static, 1)
     for (uint32_t i = 0; i < job->trace_count; i++)

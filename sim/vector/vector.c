@@ -6,6 +6,7 @@
 #include <omp.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 // With the rest of the process, two threads stay under 1 GiB.
 static const size_t TRACE_BYTES_PER_THREAD = (size_t)320 << 20;
@@ -29,6 +30,19 @@ bool lf_vector_supported(lf_engine engine) {
     return kernel_for(engine) != NULL;
 }
 
+// Batch systems limit address space, and the arena's counts even where it is never touched. The
+// frames' tables take up to as much again, and `tune` has several units open at once.
+static size_t most_trace_bytes(void) {
+    static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
+    size_t most = SIZE_MAX;
+    for (size_t i = 0; i < LF_COUNT_OF(resources); i++) {
+        struct rlimit limit;
+        if (getrlimit(resources[i], &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+            most = LF_MIN(most, (size_t)limit.rlim_cur / 6);
+    }
+    return most;
+}
+
 lf_vector *lf_vector_open(const lf_unit_options *options, lf_engine engine, const lf_graph *graph,
                           lf_gpu *gpu, lf_error *err) {
     lf_vector *vector = NULL;
@@ -40,6 +54,7 @@ lf_vector *lf_vector_open(const lf_unit_options *options, lf_engine engine, cons
     vector->trace_capacity = vector->trace_count;
     vector->trace_bytes =
         (options->memory ? options->memory : TRACE_BYTES_PER_THREAD) * vector->trace_count;
+    vector->trace_bytes = LF_MIN(vector->trace_bytes, most_trace_bytes());
     if (gpu)
         vector->trace_bytes = LF_MIN(vector->trace_bytes, gpu->block_bytes);
     return vector;

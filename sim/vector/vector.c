@@ -33,14 +33,10 @@ bool lf_vector_supported(lf_engine engine) {
 // Batch systems limit address space, and the arena's counts even where it is never touched. The
 // frames' tables take up to as much again, and `tune` has several units open at once.
 static size_t most_trace_bytes(void) {
-    static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
-    size_t most = SIZE_MAX;
-    for (size_t i = 0; i < LF_COUNT_OF(resources); i++) {
-        struct rlimit limit;
-        if (getrlimit(resources[i], &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-            most = LF_MIN(most, (size_t)limit.rlim_cur / 6);
-    }
-    return most;
+    struct rlimit space, data;
+    if (getrlimit(RLIMIT_AS, &space) != 0 || getrlimit(RLIMIT_DATA, &data) != 0)
+        return SIZE_MAX;
+    return LF_MIN(space.rlim_cur, data.rlim_cur) / 6;
 }
 
 lf_vector *lf_vector_open(const lf_unit_options *options, lf_engine engine, const lf_graph *graph,

@@ -143,10 +143,11 @@ static bool gather_within_budget(lf_store *const *stores, size_t count, char **j
     if (!lf_store_integer(stores[count - 1], "SELECT max(sites) FROM runs", NULL, &most_sites, err))
         return false;
     // No site takes less than ten bytes.
-    size_t size = 0, limit = LF_MIN((size_t)most_sites, (size_t)DATA_BUDGET / 10);
+    size_t size = 0, limit = DATA_BUDGET / 10;
     while (gather(stores, count, limit, json, &size, err)) {
         if (size <= DATA_BUDGET || limit <= FEWEST_SITES)
             return true;
+        limit = LF_MIN(limit, (size_t)most_sites);
         limit = LF_MAX(limit * DATA_BUDGET / size * 4 / 5, (size_t)FEWEST_SITES);
         free(*json);
         *json = NULL;

@@ -56,7 +56,7 @@ function hardeningFigure({study, runs, sites}) {
 function densityFigure({study, runs, modules}) {
     const total = criticalOf(runs), shown = modules.slice(0, 7);
     const most = Math.max(...shown.map(row => Math.max(row.critical / total, row.sites / study.siteCount)));
-    const x = share => 170 + 290 * share / most;
+    const x = share => 170 + 275 * share / most;
     const strip = (y, share, colour) => [svg('rect', {x: x(0), y, width: x(share) - x(0), height: 12, fill: colour}),
         label(x(share) + 5, y + 10, percent(share), 'start')];
     const chart = svg('svg', {viewBox: `0 0 ${PLOT.width} ${PLOT.height - 20}`, role: 'img', 'aria-label': 'Errors and size by module'},

@@ -141,6 +141,46 @@ static void a_permanent_fault_fails(void **state) {
     problem_free(&p);
 }
 
+static void spoil_a_diagonal(injector *self, const abft_product *product) {
+    for (size_t i = 0; i < abft_min(product->c.rows, product->c.columns); i++) {
+        abft_put(&product->c, i, i, abft_get(&product->c, i, i) + *(double *)self->context);
+    }
+}
+
+// Too many lines fire to look at every crossing, and each stays within its own rigorous bound.
+static void a_permanent_fault_in_many_elements_fails(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 16; trial++) {
+        abft_call call = random_call(&stream, 100, 110);
+        call.alpha = -2;
+        call.beta = trial % 2;
+        problem p = problem_new(call, 1, SIGNED, &stream);
+        double error = call.format == ABFT_BINARY32 ? 5e-3 : 1e-11;
+        injector faults = {abft_cblas_gemm, spoil_a_diagonal, &error, 0};
+        abft_set_partition(handle, trial % 4 < 2 ? 0 : 64);
+        inject(handle, &faults);
+        assert_int_equal(protected_gemm(handle, &p.call), ABFT_FAILED);
+        problem_free(&p);
+    }
+}
+
+// As from an error in the copy that a BLAS makes of an element of A.
+static void shift_a_row_once(injector *self, const abft_product *product) {
+    for (size_t j = 0; !self->calls && j < product->c.columns; j++) {
+        abft_put(&product->c, 3, j, abft_get(&product->c, 3, j) + *(double *)self->context);
+    }
+}
+
+// Only their sum is above a threshold.
+static void small_errors_along_a_line_are_repaired(void **state) {
+    (void)state;
+    problem p = problem_new(plain_call(200, 200, 100), 0, UNIFORM, &stream);
+    double error = 1e-13;
+    assert_int_equal(run_with(&p, (injector){sequential_gemm, shift_a_row_once, &error, 0}, true),
+                     ABFT_CORRECTED);
+    problem_free(&p);
+}
+
 // Pieces come out two units in the last place higher than the whole.
 static void round_pieces_otherwise(injector *self, const abft_product *product) {
     const abft_view *c = &product->c;
@@ -230,6 +270,8 @@ int main(void) {
                                        FRESH(every_bit_that_matters_is_caught),
                                        FRESH(errors_everywhere_or_during_repair_are_survived),
                                        FRESH(a_permanent_fault_fails),
+                                       FRESH(a_permanent_fault_in_many_elements_fails),
+                                       FRESH(small_errors_along_a_line_are_repaired),
                                        FRESH(a_blas_that_rounds_pieces_otherwise_is_not_blamed),
                                        FRESH(an_error_within_the_tolerance_costs_nothing),
                                        FRESH(an_error_in_a_checksum_leaves_the_product_alone),

@@ -163,7 +163,8 @@ void abft_checker_close(abft_checker *checker) {
     *checker = (abft_checker){0};
 }
 
-static abft_product line_of(const abft_checker *checker, abft_side side, size_t line, size_t part) {
+abft_product abft_checked_line(const abft_checker *checker, abft_side side, size_t line,
+                               size_t part) {
     const abft_product *product = &checker->sides[side];
     size_t first = part * checker->partition;
     return abft_piece(product, line, first, 1,
@@ -182,7 +183,7 @@ static bool encode(const abft_product *line, abft_sum **encoded) {
 
 bool abft_expect(abft_checker *checker, abft_side side, size_t line, size_t part,
                  abft_expectation *expectation) {
-    abft_product piece = line_of(checker, side, line, part);
+    abft_product piece = abft_checked_line(checker, side, line, part);
     abft_sum **encoded = &checker->encoded[side][part];
     if (!*encoded && !encode(&piece, encoded)) {
         return false;
@@ -202,7 +203,7 @@ bool abft_expect_element(abft_checker *checker, size_t row, size_t column,
 }
 
 abft_sum abft_observe(const abft_checker *checker, abft_side side, size_t line, size_t part) {
-    abft_view row = line_of(checker, side, line, part).c;
+    abft_view row = abft_checked_line(checker, side, line, part).c;
     return add_row((abft_sum){0}, &row, 0, 0, row.columns);
 }
 

@@ -60,6 +60,10 @@ bool abft_expect_element(abft_checker *checker, size_t row, size_t column,
                          abft_expectation *expectation);
 void abft_checker_close(abft_checker *checker);
 
+// The product, of one row, that a check covers.
+abft_product abft_checked_line(const abft_checker *checker, abft_side side, size_t line,
+                               size_t part);
+
 // Sums that line of the result as it is now, in O(partition).
 abft_sum abft_observe(const abft_checker *checker, abft_side side, size_t line, size_t part);
 

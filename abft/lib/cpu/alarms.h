@@ -39,4 +39,7 @@ static inline size_t abft_alarm_count(const abft_inquiry *inquiry) {
 // running the whole job again can settle the alarms that are left.
 bool abft_repair_locally(abft_inquiry *inquiry);
 
+// Returns whether a closer look has turned a suspect alarm into a violation.
+bool abft_audit_suspects(abft_inquiry *inquiry);
+
 #endif

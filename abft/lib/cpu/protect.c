@@ -27,17 +27,24 @@ static void rerun(abft_inquiry *inquiry) {
     }
 }
 
+static bool is_violated(abft_inquiry *inquiry) {
+    return count_findings(inquiry, ABFT_VIOLATED) || abft_audit_suspects(inquiry);
+}
+
 static void settle(abft_inquiry *inquiry) {
     abft_find_alarms(inquiry);
     for (unsigned reruns = 0; reruns < MOST_RERUNS && abft_alarm_count(inquiry); reruns++) {
         bool doubt = inquiry->job->finds_factors || abft_repair_locally(inquiry);
-        if (inquiry->no_memory || !(doubt || count_findings(inquiry, ABFT_VIOLATED))) {
+        if (inquiry->no_memory || !(doubt || is_violated(inquiry))) {
             return;
         }
         rerun(inquiry);
         if (abft_find_alarms(inquiry)) {
-            return;
+            break;
         }
+    }
+    if (!count_findings(inquiry, ABFT_VIOLATED)) {
+        abft_audit_suspects(inquiry);
     }
 }
 

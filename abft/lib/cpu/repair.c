@@ -138,15 +138,23 @@ static void repair_run(abft_inquiry *inquiry, abft_side side, run lines, outcome
     if (!recompute(inquiry, at[0], at[1], size[0], size[1], &piece)) {
         return;
     }
+    // An error in a factor spreads over a line, where the differences may count only together.
+    double drifts[LONGEST_RUN] = {0};
     for (size_t i = 0; i < piece.rows; i++) {
         for (size_t j = 0; j < piece.columns; j++) {
-            abft_alarm *alarm = &lines.first[side == ABFT_ROWS ? i : j];
+            size_t line = side == ABFT_ROWS ? i : j;
+            abft_alarm *alarm = &lines.first[line];
             double value = abft_get(&inquiry->job->product.c, at[0] + i, at[1] + j);
             double recomputed = abft_get(&piece, i, j);
             if (explains(alarm, value, recomputed)) {
                 settle_element(inquiry, alarm, at[0] + i, at[1] + j, recomputed, result);
+            } else {
+                drifts[line] += value - recomputed;
             }
         }
+    }
+    for (size_t line = 0; line < lines.count; line++) {
+        result->doubt |= explains(&lines.first[line], drifts[line], 0);
     }
 }
 

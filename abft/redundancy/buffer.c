@@ -42,6 +42,7 @@ static lfr_status allocate_part(lfr_buffer *buffer, unsigned e) {
 lfr_status lfr_buffer_create(lfr_group *group, lfr_layout layout, size_t count, size_t element_size,
                              lfr_buffer **buffer) {
     *buffer = NULL;
+    LFR_NEED(group, "group");
     if (layout != LFR_REPLICATED && layout != LFR_PARTITIONED)
         return LFR_FAIL(LFR_INVALID, "the layout is neither LFR_REPLICATED nor LFR_PARTITIONED");
     if (element_size == 0 || count > PTRDIFF_MAX / element_size)
@@ -87,6 +88,7 @@ static lfr_status copy_part(const lfr_buffer *buffer, unsigned e, void *to, cons
 }
 
 lfr_status lfr_write(lfr_buffer *buffer, const void *source) {
+    LFR_NEED(buffer, "buffer");
     for (unsigned e = 0; e < buffer->group->count && buffer->count; e++)
         LFR_TRY(copy_part(buffer, e, buffer->parts[e].data,
                           (const char *)source + buffer->parts[e].first * buffer->element_size));
@@ -105,6 +107,7 @@ lfr_status lfr_read(lfr_buffer *buffer, const lfr_voter *voter, void *destinatio
                     lfr_tally *tally) {
     if (tally)
         *tally = (lfr_tally){0};
+    LFR_NEED(buffer, "buffer");
     if (buffer->count == 0)
         return LFR_OK;
     LFR_TRY(bring_to_host(buffer));
@@ -124,6 +127,7 @@ lfr_status lfr_read(lfr_buffer *buffer, const lfr_voter *voter, void *destinatio
 }
 
 static lfr_status check_pieces(const lfr_buffer *buffer) {
+    LFR_NEED(buffer, "buffer");
     return buffer->layout == LFR_REPLICATED
                ? LFR_OK
                : LFR_FAIL(LFR_INVALID, "split and merge need an LFR_REPLICATED buffer");

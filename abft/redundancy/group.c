@@ -90,6 +90,7 @@ static lfr_status run_jobs(const lfr_group *group, job *jobs) {
 
 lfr_status lfr_run(lfr_group *group, lfr_kernel *cpu, lfr_kernel *cuda, lfr_buffer *const buffers[],
                    unsigned count, void *user) {
+    LFR_NEED(group, "group");
     for (unsigned b = 0; b < count; b++)
         if (!buffers[b] || buffers[b]->group != group)
             return LFR_FAIL(LFR_INVALID, "buffer %u does not belong to this group", b);

@@ -126,6 +126,7 @@ lfr_executor_kind lfr_pipeline_kind(const lfr_pipeline *pipeline) {
 }
 
 lfr_status lfr_pipeline_push(lfr_pipeline *p, const void *input) {
+    LFR_NEED(p, "pipeline");
     if (p->pushed - p->popped == 2)
         return LFR_FAIL(LFR_INVALID, "two frames are in flight already: pop one first");
     for (unsigned r = 0; r < REPLICAS; r++)
@@ -219,6 +220,7 @@ lfr_status lfr_pipeline_pop(lfr_pipeline *p, void *output, lfr_frame_report *rep
     lfr_frame_report unwanted;
     report = report ? report : &unwanted;
     *report = (lfr_frame_report){0};
+    LFR_NEED(p, "pipeline");
     if (p->pushed == p->popped)
         return LFR_FAIL(LFR_INVALID, "no frame is in flight: push one first");
     lfr_status status = collect(p, report->answered);

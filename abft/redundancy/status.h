@@ -16,4 +16,8 @@ void lfr_set_error(const char *format, ...) __attribute__((format(printf, 1, 2))
             return tried;                                                                          \
     } while (0)
 
+// Refuses the NULL that a failed creation has left.
+#define LFR_NEED(handle, name)                                                                     \
+    LFR_TRY((handle) ? LFR_OK : LFR_FAIL(LFR_INVALID, "the " name " is NULL"))
+
 #endif

@@ -170,6 +170,19 @@ static void failures_are_named(void **state) {
     lfr_group_destroy(other);
 }
 
+static void what_a_failed_creation_leaves_is_refused(void **state) {
+    (void)state;
+    assert_int_equal(lfr_group_create(NULL, 0, &group), LFR_INVALID);
+    assert_int_equal(lfr_buffer_create(group, LFR_REPLICATED, N, 4, &buffer), LFR_INVALID);
+    assert_int_equal(lfr_write(buffer, data), LFR_INVALID);
+    assert_int_equal(lfr_run(group, churn_cpu, NULL, &buffer, 1, NULL), LFR_INVALID);
+    assert_int_equal(lfr_split(buffer, split_point, data), LFR_INVALID);
+    assert_int_equal(lfr_read(buffer, NULL, data, NULL), LFR_INVALID);
+    assert_string_equal(lfr_last_error(), "the buffer is NULL");
+    assert_int_equal(lfr_pipeline_push(NULL, data), LFR_INVALID);
+    assert_int_equal(lfr_pipeline_pop(NULL, data, NULL), LFR_INVALID);
+}
+
 int main(int argc, char **argv) {
     others = gpu_wanted(argc, argv) ? LFR_CUDA : LFR_CPU;
 #define TEST(name) cmocka_unit_test_teardown(name, close_buffer)
@@ -182,6 +195,7 @@ int main(int argc, char **argv) {
         TEST(each_executor_gets_its_piece_of_every_item),
         TEST(threads_run_at_the_same_time),
         TEST(failures_are_named),
+        TEST(what_a_failed_creation_leaves_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

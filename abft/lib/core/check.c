@@ -243,6 +243,11 @@ abft_verdict abft_judge(const abft_profile *profile, const abft_expectation *exp
                           : verdict.residual <= expectation->bound ? ABFT_SUSPECT
                                                                    : ABFT_VIOLATED;
     }
+    // Directed rounding can end an overflow at the largest finite number.
+    if (verdict.finding == ABFT_VIOLATED && may_overflow(expectation) &&
+        fegetround() != FE_TONEAREST) {
+        return (abft_verdict){ABFT_UNKNOWN, INFINITY, INFINITY};
+    }
     return verdict;
 }
 

@@ -1,5 +1,6 @@
 #include "abft/lib/cpu/alarms.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 // The screen and the exact check round differently, so close calls go to the exact one.
@@ -47,7 +48,9 @@ static bool check_line(abft_inquiry *inquiry, abft_side side, abft_alarm alarm,
     abft_line_sums sums =
         abft_checksums_line(&job->handle->checksums, side, alarm.line, alarm.part);
     abft_screening screening = abft_screen_line(&inquiry->profile, &job->product, &sums);
-    if (abft_is_within(screening.residual, SCREEN_MARGIN * screening.threshold)) {
+    // Under directed rounding an overflow stops at DBL_MAX, in the checksums too.
+    bool in_range = sums.result.squares < DBL_MAX;
+    if (in_range && abft_is_within(screening.residual, SCREEN_MARGIN * screening.threshold)) {
         return true;
     }
     if (!inquiry->checker.partition &&
@@ -55,7 +58,7 @@ static bool check_line(abft_inquiry *inquiry, abft_side side, abft_alarm alarm,
         return false;
     }
     // Correlated rounding sets off every check at once, and exact checks are slow.
-    if (abft_is_suspect(&inquiry->profile, job->product.c.format, &sums, screening) &&
+    if (in_range && abft_is_suspect(&inquiry->profile, job->product.c.format, &sums, screening) &&
         SCREEN_MARGIN * screening.residual > screening.threshold) {
         alarm.verdict = (abft_verdict){ABFT_SUSPECT, screening.residual, screening.threshold};
         return append(found, alarm);

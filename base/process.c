@@ -37,18 +37,26 @@ static int spawn(const lf_process *process, pid_t *child) {
     return code;
 }
 
-bool lf_process_run(const lf_process *process, int *status, lf_error *err) {
-    pid_t child = 0;
-    int code = spawn(process, &child);
+bool lf_process_start(const lf_process *process, pid_t *child, lf_error *err) {
+    int code = spawn(process, child);
     if (code != 0)
         return LF_FAIL(err, "cannot run %s: %s", process->argv[0],
                        code == ENOENT ? "not found; is it installed?" : strerror(code));
+    return true;
+}
+
+bool lf_process_wait(const lf_process *process, pid_t child, int *status, lf_error *err) {
     int raw = 0;
     while (waitpid(child, &raw, 0) < 0)
         if (errno != EINTR)
             return LF_FAIL(err, "cannot wait for %s: %s", process->argv[0], strerror(errno));
     *status = WIFEXITED(raw) ? WEXITSTATUS(raw) : 128 + WTERMSIG(raw);
     return true;
+}
+
+bool lf_process_run(const lf_process *process, int *status, lf_error *err) {
+    pid_t child = 0;
+    return lf_process_start(process, &child, err) && lf_process_wait(process, child, status, err);
 }
 
 bool lf_process_check(const lf_process *process, lf_error *err) {

@@ -156,23 +156,57 @@ static bool set_environment(const run_options *options, lf_error *err) {
     return ok;
 }
 
-static void outlast(int number) {
-    (void)number;
+static volatile sig_atomic_t command_id, early_signal;
+
+// The terminal sends its signals to the command as well; a batch system may send to us alone.
+static void pass_on(int number) {
+    int error = errno;
+    if (number != SIGINT && number != SIGQUIT) {
+        if (command_id) {
+            kill(command_id, number);
+        } else {
+            early_signal = number;
+        }
+    }
+    errno = error;
 }
 
-// Ctrl-C ends the command, and we stay to report. Unlike SIG_IGN, a handler is not inherited.
+static bool start_and_wait(const lf_process *process, int *status, lf_error *err) {
+    pid_t child = 0;
+    if (!lf_process_start(process, &child, err)) {
+        return false;
+    }
+    command_id = child;
+    if (early_signal) {
+        kill(child, early_signal);
+    }
+    return lf_process_wait(process, child, status, err);
+}
+
+// Signals are for the command, and we stay to report. Unlike SIG_IGN, a handler is not inherited.
+static bool run_with_signals(const char *const *command, int *status, lf_error *err) {
+    static const int numbers[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+    enum { SIGNALS = sizeof numbers / sizeof *numbers };
+    struct sigaction previous[SIGNALS], passing = {.sa_handler = pass_on, .sa_flags = SA_RESTART};
+    for (unsigned i = 0; i < SIGNALS; i++) {
+        sigaction(numbers[i], NULL, &previous[i]);
+        if (previous[i].sa_handler != SIG_IGN) {
+            sigaction(numbers[i], &passing, NULL);
+        }
+    }
+    bool ok = start_and_wait(&(lf_process){.argv = command}, status, err);
+    for (unsigned i = 0; i < SIGNALS; i++) {
+        sigaction(numbers[i], &previous[i], NULL);
+    }
+    return ok;
+}
+
 static bool run_command(const run_options *options, int *status, lf_error *err) {
     int output = options->json ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) : -1;
     if (options->json && (output < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)) {
         return LF_FAIL(err, "cannot redirect the command's output: %s", strerror(errno));
     }
-    void (*previous)(int) = signal(SIGINT, outlast);
-    if (previous == SIG_IGN) {
-        signal(SIGINT, SIG_IGN);
-    }
-    bool ok =
-        lf_process_run(&(lf_process){.argv = (const char *const *)options->command}, status, err);
-    signal(SIGINT, previous);
+    bool ok = run_with_signals((const char *const *)options->command, status, err);
     if (options->json && dup2(output, STDOUT_FILENO) < 0) {
         return LF_FAIL(err, "cannot restore standard output: %s", strerror(errno));
     }
@@ -186,7 +220,7 @@ static void print_counts(const abft_tally *tally) {
         "with an error",
         "with an alarm that proved to be rounding",
         "repaired",
-        "not fully checked (Inf, NaN, overflow, or no memory)",
+        "not fully checked (Inf, NaN, overflow, overlap, or no memory)",
         "left wrong"};
     if (!tally->counts[ABFT_COUNT_CALLS]) {
         fputs("lineflip run: 0 calls: nothing was protected. The command made no DGEMM or SGEMM "

@@ -121,6 +121,41 @@ static void bad_arguments_are_refused(void **state) {
     problem_free(&p);
 }
 
+static abft_view random_block(double *memory) {
+    int layout = ABFT_ROW_MAJOR + (int)lf_random_below(&stream, 2);
+    int rows = (int)lf_random_below(&stream, 5), columns = (int)lf_random_below(&stream, 5);
+    int least = layout == ABFT_ROW_MAJOR ? columns : rows;
+    double *start = memory + lf_random_below(&stream, 20);
+    return abft_matrix(ABFT_BINARY64, layout, rows, columns, start,
+                       (least ? least : 1) + (int)lf_random_below(&stream, 6));
+}
+
+static void overlap_is_told_from_interleaving(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 20000; trial++) {
+        double memory[64] = {0}, shared = 0;
+        abft_view one = random_block(memory), other = random_block(memory);
+        fill(one, CONSTANT, 1, NULL);
+        for (size_t i = 0; i < other.rows * other.columns; i++) {
+            shared += abft_get(&other, i / other.columns, i % other.columns);
+        }
+        assert_int_equal(abft_overlap(one, other), shared != 0);
+    }
+}
+
+static void a_result_that_overlaps_a_factor_is_refused(void **state) {
+    (void)state;
+    double m[8] = {1, 2, 3, 4, 5, 6, 7, 8};
+    abft_call call = plain_call(2, 2, 2);
+    call.a = call.b = m;
+    call.lda = call.ldb = call.ldc = 4;
+    call.c = m + 1;
+    assert_int_equal(protected_gemm(handle, &call), ABFT_INVALID);
+    call.c = m + 2;
+    assert_int_equal(protected_gemm(handle, &call), ABFT_CLEAN);
+    assert_memory_equal(m, ((double[]){1, 2, 11, 14, 5, 6, 35, 46}), sizeof m);
+}
+
 // The checksums' squares overflow here, and the product does not.
 static void the_floating_point_environment_is_the_blas_s(void **state) {
     (void)state;
@@ -133,6 +168,17 @@ static void the_floating_point_environment_is_the_blas_s(void **state) {
     assert_int_equal(fetestexcept(FE_ALL_EXCEPT), FE_INEXACT);
     fesetround(FE_UPWARD);
     expect_as_blas(&p, ABFT_CLEAN);
+    fesetround(FE_TONEAREST);
+    problem_free(&p);
+}
+
+static void an_overflow_that_stays_finite_is_unchecked(void **state) {
+    (void)state;
+    problem p = problem_new(plain_call(8, 8, 8), 0, UNIFORM, &stream);
+    fill(p.product.a, UNIFORM, 1e160, &stream);
+    fill(p.product.b, UNIFORM, 1e160, &stream);
+    fesetround(FE_TOWARDZERO);
+    expect_as_blas(&p, ABFT_UNCHECKED);
     fesetround(FE_TONEAREST);
     problem_free(&p);
 }
@@ -188,7 +234,10 @@ int main(void) {
                                        FRESH(what_cannot_be_checked_is_unchecked),
                                        FRESH(factors_are_not_read_when_alpha_is_zero),
                                        FRESH(bad_arguments_are_refused),
+                                       FRESH(overlap_is_told_from_interleaving),
+                                       FRESH(a_result_that_overlaps_a_factor_is_refused),
                                        FRESH(the_floating_point_environment_is_the_blas_s),
+                                       FRESH(an_overflow_that_stays_finite_is_unchecked),
                                        FRESH(flushing_subnormals_is_no_error),
                                        FRESH(real_matrices_are_clean)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,6 +13,8 @@ expect_equal "0 wrong" "$(FAULT=once protected "$customer")" "a transient fault"
 expect_equal "125 1 0 1 0 0" "$(logged "${counts[@]}")" "its log"
 FAULT=always expect_exit 0 "returns a wrong result" protected "$customer"
 expect_equal "125 125 0 0 0 125" "$(logged "${counts[@]}")" "a permanent fault's log"
+expect_equal 9 "$(IN_PLACE=1 protected "$customer")" "a product over its own factor"
+expect_equal "1 0 0 0 1 0" "$(logged "${counts[@]}")" "its log"
 
 printf 'abft-profile 1\ntolerance 0.6\n' >loose.profile
 printf 'abft-profile 1\nformat binary32\ntolerance 0.6\n' >single.profile
@@ -31,6 +33,10 @@ FAULT=always expect_exit 1 "left wrong" "$LINEFLIP" run -- "$customer"
 ulimit -c 0
 FAULT=always expect_exit 134 "left wrong" "$LINEFLIP" run --abort-on-failure -- "$customer"
 expect_exit 7 "nothing was protected" "$LINEFLIP" run -- sh -c 'exit 7'
+for signal in TERM HUP USR1 USR2; do
+    expect_exit 9 "nothing was protected" env --default-signal "$LINEFLIP" run -- bash -c \
+        "trap 'kill \$!; exit 9' $signal; sleep 20 & kill -$signal \$PPID; wait"
+done
 expect_exit 1 "not found" "$LINEFLIP" run -- no-such-program
 expect_exit 2 "name the command" "$LINEFLIP" run
 expect_exit 1 "output:1: not a profile" "$LINEFLIP" run --profile output -- "$customer"

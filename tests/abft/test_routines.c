@@ -43,6 +43,14 @@ static void sums_are_right_also_in_place(void **state) {
     }
 }
 
+static void a_sum_may_overlap_its_terms_in_part(void **state) {
+    (void)state;
+    double m[5] = {1, 2, 3, 4, 5};
+    assert_int_equal(abft_dadd(handle, ABFT_ROW_MAJOR, 2, 2, 1, m, 2, 2, m, 2, m + 1, 2),
+                     ABFT_CLEAN);
+    assert_memory_equal(m, ((double[]){1, 3, 6, 9, 12}), sizeof m);
+}
+
 static const abft_kernels *real_kernels;
 static double *victim;
 
@@ -220,11 +228,10 @@ static void damage_beyond_repair_fails(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {FRESH(sums_are_right_also_in_place),
-                                       FRESH(an_error_in_a_sum_is_repaired),
-                                       FRESH(lu_factors_any_shape),
-                                       FRESH(lu_survives_an_error_in_any_step),
-                                       FRESH(matrices_at_rest_are_restored_exactly),
-                                       FRESH(damage_beyond_repair_fails)};
+    const struct CMUnitTest tests[] = {
+        FRESH(sums_are_right_also_in_place),     FRESH(a_sum_may_overlap_its_terms_in_part),
+        FRESH(an_error_in_a_sum_is_repaired),    FRESH(lu_factors_any_shape),
+        FRESH(lu_survives_an_error_in_any_step), FRESH(matrices_at_rest_are_restored_exactly),
+        FRESH(damage_beyond_repair_fails)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

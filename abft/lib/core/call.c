@@ -1,5 +1,7 @@
 #include "abft/lib/core/call.h"
 
+#include <stdint.h>
+
 const char *abft_matrix_fault(int layout, int rows, int columns, const void *data, int leading) {
     if (layout != ABFT_ROW_MAJOR && layout != ABFT_COL_MAJOR) {
         return "the layout is neither ABFT_ROW_MAJOR nor ABFT_COL_MAJOR";
@@ -63,6 +65,49 @@ abft_product abft_call_product(const abft_call *call) {
                           .addends = {c},
                           .scales = {call->beta},
                           .addend_count = call->beta != 0};
+}
+
+// A matrix as runs of memory, in bytes.
+typedef struct {
+    uintptr_t start, end;
+    size_t length, pitch;
+} runs;
+
+static runs runs_of(abft_view matrix) {
+    matrix = matrix.column_step == 1 ? matrix : abft_transposed(matrix);
+    size_t size = abft_element_size(matrix.format);
+    size_t length = matrix.columns * size, pitch = matrix.row_step * size;
+    uintptr_t start = (uintptr_t)matrix.data;
+    return (runs){start, start + (matrix.rows - 1) * pitch + length, length,
+                  pitch > length ? pitch : length};
+}
+
+static bool meets(const runs *matrix, uintptr_t start, uintptr_t end) {
+    if (end <= matrix->start || start >= matrix->end) {
+        return false;
+    }
+    size_t offset = start > matrix->start ? (start - matrix->start) % matrix->pitch : 0;
+    return offset < matrix->length || offset + (end - start) > matrix->pitch;
+}
+
+bool abft_overlap(abft_view one, abft_view other) {
+    if (!one.rows || !one.columns || !other.rows || !other.columns) {
+        return false;
+    }
+    runs first = runs_of(one), second = runs_of(other);
+    for (uintptr_t at = first.start; first.end > second.start && at < first.end && at < second.end;
+         at += first.pitch) {
+        if (meets(&second, at, at + first.length)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool abft_call_overwrites_a_factor(const abft_call *call) {
+    abft_product product = abft_call_product(call);
+    return call->alpha != 0 &&
+           (abft_overlap(product.a, product.c) || abft_overlap(product.b, product.c));
 }
 
 abft_call abft_call_piece(const abft_call *call, size_t row, size_t column, const abft_view *out) {

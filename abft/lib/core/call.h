@@ -35,6 +35,12 @@ abft_view abft_matrix(abft_format format, int layout, int rows, int columns, con
 // If beta is not 0, the addend is C itself, to be set aside before the call overwrites it.
 abft_product abft_call_product(const abft_call *call);
 
+// Whether two matrices of one format share an element. Blocks of one array may interleave.
+bool abft_overlap(abft_view one, abft_view other);
+
+// Whether a valid call writes to a factor that it reads, so that nothing could be recomputed.
+bool abft_call_overwrites_a_factor(const abft_call *call);
+
 // The call that computes the block of C at (row, column) into `out`, which has C's layout.
 abft_call abft_call_piece(const abft_call *call, size_t row, size_t column, const abft_view *out);
 

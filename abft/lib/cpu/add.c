@@ -50,7 +50,8 @@ static abft_status add(abft_handle *handle, abft_format format, int layout, int 
             abft_view *addend = &job.product.addends[job.product.addend_count];
             *addend = abft_matrix(format, layout, m, n, operands[i].data, operands[i].leading);
             job.product.scales[job.product.addend_count++] = operands[i].scale;
-            if (addend->data == c && !abft_set_aside(&handle->saved[i], addend)) {
+            if (abft_overlap(*addend, job.product.c) &&
+                !abft_set_aside(&handle->saved[i], addend)) {
                 return abft_out_of_memory(handle);
             }
         }

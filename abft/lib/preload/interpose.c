@@ -72,7 +72,9 @@ static bool is_left_alone(const abft_call *call) {
 static void protect(const route *to, const abft_call *call) {
     int error = errno;
     inside = true;
+    // BLAS forbids the overlap, but some programs get away with it.
     abft_handle *handle = abft_thread_handle();
+    handle = abft_call_overwrites_a_factor(call) ? NULL : handle;
     abft_status status = ABFT_NO_MEMORY;
     if (handle) {
         handle->blas = (abft_blas){call_next, to, to->next.threads, to->next.function};

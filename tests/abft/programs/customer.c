@@ -29,7 +29,18 @@ static void *multiply(void *argument) {
     return argument;
 }
 
+// Against the rules of BLAS, yet harmless at this size.
+static int square_in_place(void) {
+    double x = 3;
+    cblas_dgemm(102, 111, 111, 1, 1, 1, 1, &x, 1, &x, 1, 0, &x, 1);
+    printf("%g\n", x);
+    return 0;
+}
+
 int main(void) {
+    if (getenv("IN_PLACE")) {
+        return square_in_place();
+    }
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++) {
         if (pthread_create(&threads[i], NULL, multiply, NULL) != 0) {

@@ -84,7 +84,7 @@ ABFT_API abft_status abft_set_backend(abft_handle *handle, abft_dgemm_fn *dgemm,
 /* Takes threshold, tolerance and partition from a file, as `lineflip tune` writes one. */
 ABFT_API abft_status abft_load_profile(abft_handle *handle, const char *path);
 
-/* C = alpha op(A) op(B) + beta C, as in CBLAS. */
+/* C = alpha op(A) op(B) + beta C, as in CBLAS. C may not overlap A or B. */
 ABFT_API abft_status abft_dgemm(abft_handle *handle, int layout, int trans_a, int trans_b, int m,
                                 int n, int k, double alpha, const double *a, int lda,
                                 const double *b, int ldb, double beta, double *c, int ldc);

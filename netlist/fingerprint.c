@@ -88,7 +88,9 @@ static void scan_strings(scanner *s, const char *text, const char *own_folder) {
     // Any two quotes in a row may be a string: one in a comment would upset a strict pairing.
     for (const char *quote = strchr(text, '"'); quote; quote = strchr(quote + 1, '"')) {
         size_t length = strcspn(quote + 1, "\"\n");
-        if (quote[1 + length] == '"')
+        // A netlist may have a `src` attribute on each of its million cells.
+        bool is_location = quote - text >= 9 && memcmp(quote - 9, "(* src = ", 9) == 0;
+        if (quote[1 + length] == '"' && !is_location)
             add_candidate(s, quote + 1, length, own_folder);
     }
 }

@@ -1,5 +1,5 @@
 // Structural Verilog as synthesis tools write it: ports, wires, instances with named pins, and
-// assignments of equal width. Yosys takes a hundred times as long over such a file. Anything else,
+// assignments of equal width. Yosys takes many times as long over such a file. Anything else,
 // or any doubt, fails the circuit, and the sources then go to Yosys.
 #include "netlist/verilog_tokens.h"
 

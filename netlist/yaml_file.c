@@ -24,7 +24,7 @@ static bool fail_syntax(const lf_yaml *yaml, const yaml_parser_t *parser, const 
     const char *problem = parser->problem ? parser->problem : "out of memory";
     const char *hint = strstr(problem, "expected ','") || strstr(problem, "unexpected ':'")
                            ? " (within { }, a signal such as \"op[2:0]\" needs quotes)"
-                       : strstr(problem, "cannot start any token")
+                       : strstr(problem, "cannot start any token") && strchr(text, '\t')
                            ? " (indent with spaces, not tabs)"
                            : "";
     return LF_FAIL(yaml->err, "%s:%zu: not valid YAML: %s%s", yaml->path, line, problem, hint);

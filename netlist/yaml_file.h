@@ -17,7 +17,8 @@ typedef struct {
 
 typedef const yaml_node_t *lf_yaml_node;
 
-// `yaml` has its path and err set. The root is NULL on failure; call lf_yaml_free in any case.
+// `yaml` has its path and err set, and a NUL follows the text. The root is NULL on failure; call
+// lf_yaml_free in any case.
 lf_yaml_node lf_yaml_parse(lf_yaml *yaml, const char *text, size_t size);
 void lf_yaml_free(lf_yaml *yaml);
 

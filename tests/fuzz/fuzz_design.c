@@ -10,7 +10,8 @@ static const char netlist[] = ".model unit\n.inputs clk rst a[0] a[1] a[2] b[4] 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     lf_error err = {0};
     lf_design_file file;
-    if (lf_design_file_parse(&file, "unit.yaml", (const char *)data, size, &err)) {
+    char *text = fuzz_text(data, size);
+    if (lf_design_file_parse(&file, "unit.yaml", text, size, &err)) {
         lf_circuit circuit = {.err = &err};
         lf_imported imported;
         lf_read_blif(&circuit, netlist);
@@ -25,5 +26,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         lf_circuit_free(&circuit);
     }
     lf_design_file_close(&file);
+    free(text);
     return 0;
 }

@@ -11,6 +11,7 @@
 
 enum {
     SWEEP_SEEDS = 160,
+    MACHINE_SEEDS = 700,
     RUN_SEEDS = 96,
     MOST_LANES = 8400,
     MOST_POOL = 12,
@@ -67,7 +68,14 @@ typedef struct {
     uint32_t *sites, *classes;
 } sweep_case;
 
-static sweep_case *sweep_cases;
+// The cases of one kind of design.
+typedef struct {
+    bool small; // designs, and sweeps too
+    uint64_t usual_seeds;
+    sweep_case *cases;
+} sweep_family;
+
+static sweep_family designs = {false, SWEEP_SEEDS, NULL}, machines = {true, MACHINE_SEEDS, NULL};
 
 static void pick_sites(sweep_case *self, lf_random *random) {
     const lf_netlist *netlist = &self->circuit->design.netlist;
@@ -90,15 +98,21 @@ static void pick_sites(sweep_case *self, lf_random *random) {
     sweep->classes = below(random, 4) ? self->classes : NULL;
 }
 
-static void prepare_sweep(sweep_case *self, uint64_t seed) {
+static void prepare_sweep(sweep_case *self, uint64_t seed, bool small) {
     static const lf_fault_kind kinds[] = {LF_FLIP, LF_FLIP, LF_FLIP, LF_SEU, LF_STUCK0, LF_STUCK1};
     lf_random random = lf_random_stream(seed, 2, 0);
-    self->circuit = random_design(seed);
+    self->circuit = small ? random_machine(seed) : random_design(seed);
     const lf_operation *operation = &self->circuit->operation;
     sweep_truth *truth = &self->truth;
     truth->options = pick_options(self->circuit, &random);
     truth->sweep.kind = kinds[below(&random, LF_COUNT_OF(kinds))];
     truth->sweep.duration = pick_duration(&random);
+    if (small) {
+        truth->options.threads = 1;
+        truth->options.memory = 1 << 19;
+        truth->sweep.kind = (lf_fault_kind)below(&random, LF_FAULT_KIND_COUNT);
+        truth->sweep.duration = below(&random, 3) ? 1 + below(&random, 3) : LF_FOREVER;
+    }
     truth->sweep.last_cycle = LF_FOREVER;
     if (below(&random, 3) == 0) {
         truth->sweep.first_cycle = below(&random, 2) ? 0 : below(&random, operation->timeout + 2);
@@ -106,7 +120,7 @@ static void prepare_sweep(sweep_case *self, uint64_t seed) {
     }
     pick_sites(self, &random);
     truth->pool = self->pool;
-    truth->pool_size = LF_MIN(2 + 200 / (truth->sweep.site_count + 1), (size_t)MOST_POOL);
+    truth->pool_size = LF_MIN(2 + 200 / (truth->sweep.site_count + 1), small ? 4U : MOST_POOL);
     for (size_t i = 0; i < truth->pool_size; i++)
         random_operands(operation, &random, self->pool + i * lf_operand_set_words(operation));
     lf_error err;
@@ -121,7 +135,7 @@ static void pick_lanes(lf_random *random, size_t choices, size_t count, uint8_t 
 }
 
 // One unit serves several sweeps, as it does in a campaign.
-static void check_sweeps(const sweep_case *self, uint64_t seed, lf_engine engine) {
+static void check_sweeps(const sweep_case *self, uint64_t seed, lf_engine engine, bool small) {
     static uint8_t picks[MOST_LANES];
     const sweep_truth *truth = &self->truth;
     const lf_sweep *sweep = &truth->sweep;
@@ -129,6 +143,8 @@ static void check_sweeps(const sweep_case *self, uint64_t seed, lf_engine engine
     lf_unit *unit = open_unit(truth->options, engine);
     for (sink_mode mode = SINK_NONE; mode < SINK_MODE_COUNT; mode++) {
         size_t count = engine == LF_ENGINE_REFERENCE ? 1 + seed % 2 : pick_lane_count(&random);
+        if (small)
+            count = mode == SINK_ALL ? 1 : (seed + mode) % 2 ? 8 : 65;
         if (engine == LF_ENGINE_REFERENCE && mode != seed % SINK_MODE_COUNT)
             continue;
         pick_lanes(&random, truth->pool_size, count, picks);
@@ -153,31 +169,44 @@ static lf_engine engine_or_skip(void **state) {
     return engine;
 }
 
-static void sweeps(void **state) {
-    lf_engine engine = engine_or_skip(state);
-    seed_range seeds = test_seeds(SWEEP_SEEDS);
+static void check_family(sweep_family *family, lf_engine engine) {
+    seed_range seeds = test_seeds(family->usual_seeds);
     lf_error err;
-    if (!sweep_cases)
-        assert_ok(LF_NEW(sweep_cases, seeds.end - seeds.first, &err), err);
+    if (!family->cases)
+        assert_ok(LF_NEW(family->cases, seeds.end - seeds.first, &err), err);
     for (uint64_t seed = seeds.first; seed < seeds.end; seed++) {
-        sweep_case *self = &sweep_cases[seed - seeds.first];
+        sweep_case *self = &family->cases[seed - seeds.first];
         if (!self->circuit)
-            prepare_sweep(self, seed);
-        check_sweeps(self, seed, engine);
+            prepare_sweep(self, seed, family->small);
+        check_sweeps(self, seed, engine, family->small);
     }
+}
+
+static void sweeps(void **state) {
+    check_family(&designs, engine_or_skip(state));
+}
+
+static void small_sweeps(void **state) {
+    check_family(&machines, engine_or_skip(state));
+}
+
+static void free_family(sweep_family *family) {
+    seed_range seeds = test_seeds(family->usual_seeds);
+    for (uint64_t i = 0; family->cases && i < seeds.end - seeds.first; i++) {
+        sweep_case *self = &family->cases[i];
+        if (self->circuit)
+            circuit_free(self->circuit);
+        sweep_truth_free(&self->truth);
+        free(self->sites);
+        free(self->classes);
+    }
+    free(family->cases);
 }
 
 static int free_sweep_cases(void **state) {
     (void)state;
-    seed_range seeds = test_seeds(SWEEP_SEEDS);
-    for (uint64_t i = 0; sweep_cases && i < seeds.end - seeds.first; i++) {
-        if (sweep_cases[i].circuit)
-            circuit_free(sweep_cases[i].circuit);
-        sweep_truth_free(&sweep_cases[i].truth);
-        free(sweep_cases[i].sites);
-        free(sweep_cases[i].classes);
-    }
-    free(sweep_cases);
+    free_family(&designs);
+    free_family(&machines);
     return 0;
 }
 
@@ -323,17 +352,19 @@ static void failures(void **state) {
 }
 
 int main(int argc, char **argv) {
-    static const struct CMUnitTest kinds[] = {cmocka_unit_test(sweeps), cmocka_unit_test(runs),
-                                              cmocka_unit_test(failures)};
-    // The reference's runs are the truth, and so have no test here.
-    enum { COUNT = (LF_ENGINE_COUNT - LF_ENGINE_REFERENCE) * LF_COUNT_OF(kinds) - 1 };
+    static const struct CMUnitTest kinds[] = {cmocka_unit_test(sweeps),
+                                              cmocka_unit_test(small_sweeps),
+                                              cmocka_unit_test(runs), cmocka_unit_test(failures)};
+    // The reference's runs are the truth, and it has no shortcut for small sweeps to try.
+    enum { COUNT = (LF_ENGINE_COUNT - LF_ENGINE_REFERENCE) * LF_COUNT_OF(kinds) - 2 };
     static struct CMUnitTest tests[COUNT];
     static char names[COUNT][32];
     static lf_engine engines[COUNT];
     size_t count = 0;
     for (lf_engine engine = LF_ENGINE_REFERENCE; engine < LF_ENGINE_COUNT; engine++) {
         for (size_t kind = 0; kind < LF_COUNT_OF(kinds); kind++) {
-            if (engine == LF_ENGINE_REFERENCE && kinds[kind].test_func == runs)
+            if (engine == LF_ENGINE_REFERENCE &&
+                (kinds[kind].test_func == runs || kinds[kind].test_func == small_sweeps))
                 continue;
             snprintf(names[count], sizeof names[count], "%s_%s", lf_engine_names[engine],
                      kinds[kind].name);

@@ -15,6 +15,10 @@ static inline bool random_design_is_exotic(uint64_t seed) {
     return seed % 8 >= 5;
 }
 
+// A dozen gates or two: a data path with feedback, steered by control that no operand reaches. Rare
+// meetings of a long fault with the engines' shortcuts are far likelier here, for the time spent.
+circuit *random_machine(uint64_t seed);
+
 // Fills one operand set.
 void random_operands(const lf_operation *operation, lf_random *random, uint64_t *operands);
 

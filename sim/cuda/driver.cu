@@ -174,7 +174,7 @@ lf_gpu *open_gpu(const lf_graph *graph, lf_error *err) {
     return nullptr;
 }
 
-bool begin_sweep(lf_gpu *handle, const lf_plan *plan, const lf_tally *tally, lf_error *err) {
+bool begin_sweep(lf_gpu *handle, const lf_plan *plan, const lf_counters *totals, lf_error *err) {
     gpu_state &gpu = state_of(handle);
     const lf_sweep &sweep = *plan->sweep;
     size_t sites = sweep.site_count;
@@ -186,10 +186,10 @@ bool begin_sweep(lf_gpu *handle, const lf_plan *plan, const lf_tally *tally, lf_
                          memory.copy(plan->literals, plan->literal_start[sites]),
                          sweep.kind,
                          sweep.duration,
-                         (uint32_t)tally->cycle_count,
+                         (uint32_t)totals->cycle_count,
                          sweep.sink != nullptr,
                          counts(sites),
-                         counts(tally->class_count * tally->cycle_count),
+                         counts(totals->class_count * totals->cycle_count),
                          sweep.by_operand ? counts(sweep.operand_count) : nullptr};
     };
     // A sweep that was interrupted may have left a wave running.
@@ -333,14 +333,14 @@ bool add_counts(gpu_state &gpu, lf_counts *total, const count_t *counted, size_t
     return counts != nullptr;
 }
 
-bool finish_sweep(lf_gpu *handle, lf_tally *tally, lf_error *err) {
+bool finish_sweep(lf_gpu *handle, lf_counters *totals, lf_error *err) {
     gpu_state &gpu = state_of(handle);
     const device_sweep &sweep = gpu.job.sweep;
-    return add_counts(gpu, tally->by_site, sweep.by_site, tally->sweep->site_count, err) &&
-           add_counts(gpu, tally->by_class, sweep.by_class, tally->class_count * tally->cycle_count,
-                      err) &&
-           (!sweep.by_operand ||
-            add_counts(gpu, tally->by_operand, sweep.by_operand, tally->sweep->operand_count, err));
+    return add_counts(gpu, totals->by_site, sweep.by_site, totals->sweep->site_count, err) &&
+           add_counts(gpu, totals->by_class, sweep.by_class,
+                      totals->class_count * totals->cycle_count, err) &&
+           (!sweep.by_operand || add_counts(gpu, totals->by_operand, sweep.by_operand,
+                                            totals->sweep->operand_count, err));
 }
 
 } // namespace

@@ -2,7 +2,7 @@
 #ifndef SIM_CUDA_GPU_H
 #define SIM_CUDA_GPU_H
 
-#include "sim/tally.h"
+#include "sim/counters.h"
 #include "sim/task.h"
 
 enum {
@@ -33,7 +33,7 @@ typedef struct {
     bool (*check)(lf_error *err);
     lf_gpu *(*open)(const lf_graph *graph, lf_error *err);
     void (*close)(lf_gpu *gpu);
-    bool (*begin)(lf_gpu *gpu, const lf_plan *plan, const lf_tally *tally, lf_error *err);
+    bool (*begin)(lf_gpu *gpu, const lf_plan *plan, const lf_counters *totals, lf_error *err);
     // Copies the blocks, which the caller may then reuse.
     bool (*load)(lf_gpu *gpu, const lf_gpu_block *blocks, uint32_t count, lf_error *err);
     // Starts counting the outcomes of all their tasks, and does not wait.
@@ -42,8 +42,8 @@ typedef struct {
     // Valid until the next call.
     const uint64_t *(*follow)(lf_gpu *gpu, uint32_t block, size_t first, size_t count,
                               lf_error *err);
-    // Waits, and adds what was counted to the tally.
-    bool (*finish)(lf_gpu *gpu, lf_tally *tally, lf_error *err);
+    // Waits, and adds what was counted to the totals.
+    bool (*finish)(lf_gpu *gpu, lf_counters *totals, lf_error *err);
 } lf_gpu_driver;
 
 struct lf_gpu {

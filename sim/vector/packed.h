@@ -15,8 +15,8 @@ static bool report_packed(sweep_worker *w, uint32_t position, uint32_t cycle, ui
             lane == LF_NONE ? 0 : w->outcomes[outcome].words[lane / 64] >> lane % 64 & field;
         w->group_masks[outcome][0].words[0] = hit;
         if (hit)
-            lf_tally_add(&w->tally, position, cycle, 1, (lf_outcome)outcome,
-                         (uint64_t)__builtin_popcountll(hit));
+            lf_counters_add(&w->totals, position, cycle, 1, (lf_outcome)outcome,
+                            (uint64_t)__builtin_popcountll(hit));
         wanted |= hit && outcome != LF_STATE;
     }
     if (!sweep->sink || !wanted)

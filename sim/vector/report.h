@@ -77,7 +77,7 @@ static bool report_site(sweep_worker *w, uint32_t position, uint32_t cycle, uint
         uint64_t count = present >> outcome & 1 ? count_lanes(hit, n) : 0;
         if (count == 0)
             continue;
-        lf_tally_add(&w->tally, position, cycle, repeats, (lf_outcome)outcome, count);
+        lf_counters_add(&w->totals, position, cycle, repeats, (lf_outcome)outcome, count);
         count_by_lane(w, outcome, hit, repeats);
         wanted |= outcome != LF_STATE;
     }

@@ -2,7 +2,7 @@
 #ifndef SIM_VECTOR_STATE_H
 #define SIM_VECTOR_STATE_H
 
-#include "sim/tally.h"
+#include "sim/counters.h"
 #include "sim/task.h"
 #include "sim/vector/vector.h"
 
@@ -116,7 +116,7 @@ typedef struct {
     size_t forced_count;
     uint64_t *error_planes, *errors;
 
-    lf_tally tally;
+    lf_counters totals;
     lf_error error;
 } sweep_worker;
 

@@ -86,7 +86,7 @@ static bool list_probes(const sweep_job *job, block_trace *trace, lf_error *err)
 static void record_block(sweep_job *job, sweep_worker *worker, block_trace *trace) {
     const lf_sweep *sweep = job->plan.sweep;
     trace_status status =
-        job->engine->kernel->record(worker, trace, job->tally.latencies + trace->first_operand);
+        job->engine->kernel->record(worker, trace, job->totals.latencies + trace->first_operand);
     if (status == TRACE_FAILED ||
         (status == TRACE_READY && !list_probes(job, trace, &worker->error)))
         fail_job(job, &worker->error);
@@ -107,7 +107,7 @@ static void record_block(sweep_job *job, sweep_worker *worker, block_trace *trac
 static void add_plane(sweep_job *job, const block_trace *trace, const lane_mask *plane, int outcome,
                       unsigned level) {
     uint32_t period = trace->stride ? trace->stride : MAX_LANES;
-    lf_counts *counts = job->tally.by_operand + trace->first_operand;
+    lf_counts *counts = job->totals.by_operand + trace->first_operand;
     for (uint32_t word = 0; word < trace->lines * LINE_WORDS; word++)
         for (uint64_t lanes = plane->words[word]; lanes; lanes &= lanes - 1)
             counts[(word * 64 + (uint32_t)__builtin_ctzll(lanes)) & (period - 1)][outcome] +=
@@ -182,10 +182,10 @@ static bool check_lone_set(sweep_job *job) {
     size_t set = last->first_operand;
     lf_runs runs = {.count = 1,
                     .operands = job->plan.sweep->operands + set * program->operand_words,
-                    .done_cycles = job->tally.latencies + set};
+                    .done_cycles = job->totals.latencies + set};
     return lf_vector_run(engine, &runs, job->err) &&
-           lf_tally_check_latencies(&job->tally, engine->options->operation, set, set + 1,
-                                    job->err);
+           lf_counters_check_latencies(&job->totals, engine->options->operation, set, set + 1,
+                                       job->err);
 }
 
 static bool run_wave(sweep_job *job) {
@@ -204,8 +204,8 @@ static bool run_wave(sweep_job *job) {
         narrow(engine);
         return true;
     }
-    if (!lf_tally_check_latencies(&job->tally, engine->options->operation, job->first_operand,
-                                  job->end_operand, job->err))
+    if (!lf_counters_check_latencies(&job->totals, engine->options->operation, job->first_operand,
+                                     job->end_operand, job->err))
         return false;
     lf_sweep_report_progress(job);
     for (uint32_t i = 0; i < job->trace_count; i++)
@@ -227,23 +227,23 @@ bool lf_vector_sweep(lf_vector *vector, const lf_sweep *sweep, lf_error *err) {
     if (!lf_vector_prepare(vector, err))
         return false;
     bool ok = lf_plan_build(vector->graph, &options->design->netlist, sweep, &job.plan, err) &&
-              lf_tally_open(&job.tally, sweep, timeout, false, err);
+              lf_counters_open(&job.totals, sweep, timeout, false, err);
     for (unsigned thread = 0; ok && thread < options->threads; thread++) {
         vector->workers[thread]->plan = &job.plan;
-        ok = lf_tally_open(&vector->workers[thread]->tally, sweep, timeout, true, err);
+        ok = lf_counters_open(&vector->workers[thread]->totals, sweep, timeout, true, err);
     }
     lf_gpu *gpu = vector->gpu;
-    ok = ok && (!gpu || gpu->driver->begin(gpu, &job.plan, &job.tally, err));
+    ok = ok && (!gpu || gpu->driver->begin(gpu, &job.plan, &job.totals, err));
     while (ok && job.first_operand < sweep->operand_count)
         ok = run_wave(&job);
-    ok = ok && (!gpu || gpu->driver->finish(gpu, &job.tally, err));
+    ok = ok && (!gpu || gpu->driver->finish(gpu, &job.totals, err));
     for (unsigned thread = 0; thread < options->threads; thread++) {
         if (ok)
-            lf_tally_merge(&job.tally, &vector->workers[thread]->tally);
-        lf_tally_close(&vector->workers[thread]->tally);
+            lf_counters_merge(&job.totals, &vector->workers[thread]->totals);
+        lf_counters_close(&vector->workers[thread]->totals);
     }
-    ok = ok && lf_tally_deliver(&job.tally, err);
-    lf_tally_close(&job.tally);
+    ok = ok && lf_counters_deliver(&job.totals, err);
+    lf_counters_close(&job.totals);
     lf_plan_free(&job.plan);
     return ok;
 }

@@ -7,7 +7,7 @@
 typedef struct {
     lf_vector *engine;
     lf_plan plan;
-    lf_tally tally;
+    lf_counters totals;
     size_t first_operand, end_operand; // of this wave
     uint32_t trace_count;
     atomic_bool failed, too_large;

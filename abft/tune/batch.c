@@ -28,6 +28,14 @@ void lf_batch_add(lf_batch *batch, const lf_fpu *fpu, size_t owner, lf_flop flop
     batch->faults[batch->count++] = fault;
 }
 
+void lf_batch_move(lf_batch *batch, size_t from, size_t to) {
+    memmove(&batch->operands[to * LF_MAX_OPERANDS], &batch->operands[from * LF_MAX_OPERANDS],
+            LF_MAX_OPERANDS * sizeof *batch->operands);
+    batch->owners[to] = batch->owners[from];
+    batch->faults[to] = batch->faults[from];
+    batch->golden[to] = batch->golden[from];
+}
+
 static bool run(const lf_batch *batch, lf_fpu *fpu, lf_arithmetic kind, lf_runs runs,
                 lf_error *err) {
     if (batch->count == 0)

@@ -19,6 +19,9 @@ void lf_batch_free(lf_batch *batch);
 
 void lf_batch_add(lf_batch *batch, const lf_fpu *fpu, size_t owner, lf_flop flop, lf_fault fault);
 
+// Overwrites entry `to` with the inputs and fault-free result of entry `from`.
+void lf_batch_move(lf_batch *batch, size_t from, size_t to);
+
 // Fills `golden` and `latencies`. Fails if a fault-free run never signals `done`.
 bool lf_batch_run_clean(lf_batch *batch, lf_fpu *fpu, lf_arithmetic kind, lf_error *err);
 

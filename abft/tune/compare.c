@@ -9,7 +9,7 @@
 const char *const lf_permanence_names[] = {"shared", "separate"};
 
 // Raise it whenever the same options would count differently: stored totals then no longer add up.
-enum { METHOD_VERSION = 1 };
+enum { METHOD_VERSION = 2 };
 
 enum { LANES_PER_THREAD = 8192 };
 
@@ -54,7 +54,7 @@ static bool prepare_transients(contest *self, lf_error *err) {
     double operations = 0;
     for (lf_arithmetic kind = 0; kind < LF_ARITHMETIC_COUNT; kind++)
         if (injector->bound[kind] > 0)
-            operations += injector->exposure[kind] / injector->bound[kind] *
+            operations += injector->exposure[LF_C_ONLY][kind] / injector->bound[kind] *
                           (double)lf_product_flops(&self->clean, LF_C_ONLY, kind);
     if (self->options.faults > 1 && 2 * self->options.faults > operations)
         return LF_FAIL_USAGE(err,

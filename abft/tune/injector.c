@@ -1,6 +1,6 @@
-// Where an operation's length depends on its operands, a draw proposes a start cycle up to the
-// longest length that the pilot saw and starts over if its operation has ended by then. Longer
-// operations are thereby struck more often, in proportion to their cycles.
+// Where an operation's length depends on its operands, a draw proposes a start cycle up to a bound
+// on that length and starts over if its operation has ended by then. Longer operations are thereby
+// struck more often, in proportion to their cycles.
 #include "abft/tune/injector.h"
 
 #include "abft/tune/batch.h"
@@ -11,7 +11,10 @@
 
 const char *const lf_origin_names[] = {"netlist", "database", "bitflip"};
 
-enum { PILOT_SIZE = 4096 };
+// A pilot that runs only some of the operations may miss the longest. The timeout is then the
+// bound, unless it is over HEADROOM times what the pilot saw, and nearly every draw would start
+// over.
+enum { PILOT_SIZE = 4096, HEADROOM = 8 };
 
 void lf_fault_plan_describe(const lf_fault_plan *plan, char text[LF_FAULT_PLAN_TEXT_SIZE]) {
     char length[32] = "the whole operation", start[40] = "any cycle";
@@ -122,8 +125,11 @@ static bool run_pilot(lf_injector *injector, const lf_product *product, lf_scope
         cycles += start_cycles(&injector->plan, batch->latencies[i]);
         longest = LF_MAX(longest, batch->latencies[i]);
     }
+    if (size < flops)
+        longest = (uint32_t)LF_MIN(HEADROOM * ((uint64_t)longest + 1), operation->timeout);
+    longest = LF_MAX(longest, injector->last_cycle[kind]);
     injector->last_cycle[kind] = LF_MIN(longest, injector->plan.last_cycle);
-    injector->exposure[kind] = sites * cycles / (double)size;
+    injector->exposure[scope][kind] = sites * cycles / (double)size;
     injector->bound[kind] = sites * start_cycles(&injector->plan, longest);
     return true;
 }
@@ -135,19 +141,27 @@ static double fixed_exposure(const lf_injector *injector, lf_format format, lf_a
     return (double)lf_stored_injections(run) / (double)run->operands;
 }
 
+static bool measure_kind(lf_injector *injector, const lf_product *product, lf_scope scope,
+                         lf_arithmetic kind, lf_batch *batch, lf_error *err) {
+    if (!lf_injector_strikes(injector, kind) || !lf_product_flops(product, scope, kind))
+        return true;
+    if (injector->origin == LF_FROM_NETLIST)
+        return run_pilot(injector, product, scope, kind, batch, err);
+    injector->exposure[scope][kind] = injector->bound[kind] =
+        fixed_exposure(injector, product->format, kind);
+    return true;
+}
+
 bool lf_injector_measure(lf_injector *injector, const lf_product *product, lf_scope scope,
                          lf_error *err) {
     lf_batch batch = {0};
     bool ok = lf_batch_new(&batch, PILOT_SIZE, err);
     for (lf_arithmetic kind = 0; ok && kind < LF_ARITHMETIC_COUNT; kind++) {
-        injector->exposure[kind] = injector->bound[kind] = 0;
-        if (!lf_injector_strikes(injector, kind) || !lf_product_flops(product, scope, kind))
-            continue;
-        if (injector->origin == LF_FROM_NETLIST)
-            ok = run_pilot(injector, product, scope, kind, &batch, err);
-        else
-            injector->exposure[kind] = injector->bound[kind] =
-                fixed_exposure(injector, product->format, kind);
+        injector->exposure[LF_WHOLE_RUN][kind] = injector->exposure[LF_C_ONLY][kind] = 0;
+        injector->bound[kind] = injector->last_cycle[kind] = 0;
+        // The checksums have other operands than C, and so other lengths.
+        ok = measure_kind(injector, product, LF_C_ONLY, kind, &batch, err) &&
+             (scope == LF_C_ONLY || measure_kind(injector, product, scope, kind, &batch, err));
     }
     lf_batch_free(&batch);
     if (ok && lf_injector_exposure(injector, product, LF_C_ONLY) == 0)
@@ -160,7 +174,7 @@ double lf_injector_exposure(const lf_injector *injector, const lf_product *produ
                             lf_scope scope) {
     double total = 0;
     for (lf_arithmetic kind = 0; kind < LF_ARITHMETIC_COUNT; kind++)
-        total += injector->exposure[kind] * (double)lf_product_flops(product, scope, kind);
+        total += injector->exposure[scope][kind] * (double)lf_product_flops(product, scope, kind);
     return total;
 }
 
@@ -230,17 +244,22 @@ static bool run_stale_clean(const lf_injector *injector, lf_arithmetic kind,
     return lf_batch_run_clean(batch, injector->fpu, kind, err);
 }
 
-// A strike whose operation is over before its cycle stays stale, to be drawn anew.
+// A strike whose operation is over before its cycle leaves the batch and stays stale, to be drawn
+// anew.
 static void settle_cycles(const lf_injector *injector, lf_arithmetic kind, lf_strike *strikes,
                           lf_batch *batch) {
+    size_t kept = 0;
     for (size_t entry = 0; entry < batch->count; entry++) {
         lf_strike *strike = &strikes[batch->owners[entry]];
         uint32_t last = LF_MIN(batch->latencies[entry], injector->plan.last_cycle);
-        if (last > injector->last_cycle[kind]) // longer than any in the pilot
+        if (last > injector->last_cycle[kind]) // longer than the bound
             strike->fault.cycle = draw_cycle(&injector->plan, last, &strike->random);
         batch->faults[entry] = strike->fault;
         strike->stale = strike->fault.cycle > last;
+        if (!strike->stale)
+            lf_batch_move(batch, entry, kept++);
     }
+    batch->count = kept;
 }
 
 static bool run_faulty(const lf_injector *injector, lf_arithmetic kind, lf_strike *strikes,

@@ -35,7 +35,7 @@ typedef struct {
     size_t site_count;
     // Set by lf_injector_measure, for one operation of each kind: the injections that it admits on
     // average, and at most; 0 if it cannot be struck.
-    double exposure[LF_ARITHMETIC_COUNT], bound[LF_ARITHMETIC_COUNT];
+    double exposure[LF_SCOPE_COUNT][LF_ARITHMETIC_COUNT], bound[LF_ARITHMETIC_COUNT];
     uint32_t last_cycle[LF_ARITHMETIC_COUNT];
 } lf_injector;
 
@@ -69,7 +69,8 @@ const char *lf_injector_design(const lf_injector *injector, char hash[LF_HASH_TE
 
 bool lf_injector_strikes(const lf_injector *injector, lf_arithmetic kind);
 
-// Learns how long the product's operations take. Fails if none in the scope can be struck.
+// Learns how long the product's operations take; strikes can then be drawn on that product alone.
+// Fails if none that computes C can be struck.
 bool lf_injector_measure(lf_injector *injector, const lf_product *product, lf_scope scope,
                          lf_error *err);
 

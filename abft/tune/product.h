@@ -44,7 +44,7 @@ typedef struct {
 } lf_place;
 
 // Which operations a fault can strike.
-typedef enum { LF_WHOLE_RUN, LF_C_ONLY } lf_scope;
+typedef enum { LF_WHOLE_RUN, LF_C_ONLY, LF_SCOPE_COUNT } lf_scope;
 
 bool lf_product_new(lf_product *product, lf_shape shape, lf_format format, bool fused,
                     lf_error *err);

@@ -64,6 +64,10 @@ static bool load_replay(lf_trials_job *job, bool fused, uint64_t index, lf_error
         return false;
     if (job->replay_is_ready)
         return true;
+    lf_pass *pass = &job->passes[fused];
+    if (!is_exhaustive(job) &&
+        !lf_injector_measure(&pass->injector, &job->product, pass->scope, err))
+        return false;
     job->replay.product = &job->product;
     job->replay.ladder = &tuning->ladder;
     job->replay.tolerance = tuning->tolerance;

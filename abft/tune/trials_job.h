@@ -8,7 +8,7 @@
 #include "abft/tune/tuning.h"
 
 typedef struct {
-    lf_injector injector; // a copy, measured on this pass's product
+    lf_injector injector; // a copy, measured on the product at hand
     lf_scope scope;
     uint64_t flops[LF_ARITHMETIC_COUNT]; // of one product, that can be struck
     uint64_t items;

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 
 // Raise it whenever the same options would count differently: stored totals then no longer add up.
-enum { METHOD_VERSION = 1 };
+enum { METHOD_VERSION = 2 };
 
 bool lf_tune_check(const lf_tune_options *options, lf_format format, lf_error *err) {
     const lf_injector *injector = options->injector;

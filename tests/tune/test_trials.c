@@ -216,6 +216,59 @@ static void test_longer_operations_are_struck_more(void **state) {
     bench_fpu_close(&bench);
 }
 
+// The example takes a cycle for each digit of b up to its last 1, and three more.
+static const double SHORT_FACTOR = 1, LONG_FACTOR = 1 + 0x1p-10;
+enum { SHORT_CYCLES = 4, LONG_CYCLES = 14 };
+
+static lf_product short_operations(size_t columns) {
+    lf_product product = test_product((lf_shape){1, 1, columns}, LF_BINARY16, false, 0);
+    for (size_t j = 0; j < columns; j++)
+        product.b[j] = SHORT_FACTOR;
+    return product;
+}
+
+static void test_operations_longer_than_the_pilot_saw(void **state) {
+    (void)state;
+    enum { STRIKES = 2000, FLOPS = 5000 };
+    lf_error err;
+    bench_fpu bench;
+    bench_fpu_open(&bench, "example", ONE_CYCLE_FLIPS, 1);
+    lf_product product = short_operations(FLOPS);
+    assert_ok(lf_injector_measure(&bench.injector, &product, LF_C_ONLY, &err), err);
+    for (size_t j = 0; j < FLOPS; j += 2)
+        product.b[j] = LONG_FACTOR;
+    static lf_strike strikes[STRIKES];
+    for (size_t i = 0; i < STRIKES; i++)
+        strikes[i].random = lf_random_stream(1, 0, i);
+    assert_ok(lf_injector_draw(&bench.injector, &product, LF_C_ONLY, strikes, STRIKES, &err), err);
+    uint64_t short_hits = 0;
+    for (size_t i = 0; i < STRIKES; i++)
+        short_hits += strikes[i].place.chain % 2;
+    assert_near(short_hits, STRIKES, SHORT_CYCLES, SHORT_CYCLES + LONG_CYCLES);
+    lf_product_free(&product);
+    bench_fpu_close(&bench);
+}
+
+static void test_checksums_longer_than_the_product(void **state) {
+    (void)state;
+    lf_error err;
+    bench_fpu bench;
+    bench_fpu_open(&bench, "example", ONE_CYCLE_FLIPS, 1);
+    lf_injector *injector = &bench.injector;
+    lf_product product = short_operations(2);
+    product.b[1] = 0x1p-10; // the row of B sums to LONG_FACTOR
+    lf_product_run(&product);
+    assert_ok(lf_injector_measure(injector, &product, LF_WHOLE_RUN, &err), err);
+    assert_int_equal(llround(lf_injector_exposure(injector, &product, LF_C_ONLY)),
+                     injector->site_count * 2 * SHORT_CYCLES);
+    assert_int_equal(llround(lf_injector_exposure(injector, &product, LF_WHOLE_RUN)),
+                     injector->site_count * (4 * SHORT_CYCLES + LONG_CYCLES));
+    injector->plan.first_cycle = SHORT_CYCLES;
+    assert_false(lf_injector_measure(injector, &product, LF_WHOLE_RUN, &err));
+    lf_product_free(&product);
+    bench_fpu_close(&bench);
+}
+
 // A design with only fma, or without sub or add, computes the others through what it has.
 static void test_stand_ins_are_exact(void **state) {
     (void)state;
@@ -242,6 +295,8 @@ int main(void) {
                                        cmocka_unit_test(test_whole_operation_flips_with_fma),
                                        cmocka_unit_test(test_latency_that_varies),
                                        cmocka_unit_test(test_longer_operations_are_struck_more),
+                                       cmocka_unit_test(test_operations_longer_than_the_pilot_saw),
+                                       cmocka_unit_test(test_checksums_longer_than_the_product),
                                        cmocka_unit_test(test_stand_ins_are_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

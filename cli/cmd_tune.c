@@ -24,7 +24,21 @@ static const char *built_in_design(lf_format format) {
     return format.bits == 32 ? "fpu32" : "fpu64";
 }
 
-// Without the netlist as the source, a design that is given only names the format.
+static bool read_errors(session *self, const lf_format *format, lf_error *err) {
+    const cli_tune_options *options = &self->options;
+    bool given = options->design.design_given;
+    char hash[LF_HASH_TEXT_SIZE];
+    lf_hash_text(self->design.hash, hash);
+    if (!lf_stored_errors_read(options->errors, format, given ? hash : NULL, &self->stored, err))
+        return false;
+    if (given && strcmp(hash, self->stored.design_hash) != 0)
+        lf_notifyf(options->campaign.work.notify,
+                   "%s has no run of %s as it is now; the errors are those of the stored %s",
+                   options->errors, self->design.name, self->stored.design);
+    return true;
+}
+
+// Without the netlist as the source, a design that is given picks the format and the stored runs.
 static bool open_source(session *self, lf_error *err) {
     const cli_tune_options *options = &self->options;
     const cli_design_options *design = &options->design;
@@ -40,7 +54,7 @@ static bool open_source(session *self, lf_error *err) {
         format = &self->fpu.format;
     }
     if (options->origin == LF_FROM_DATABASE) {
-        if (!lf_stored_errors_read(options->errors, format, &self->stored, err))
+        if (!read_errors(self, format, err))
             return false;
         format = &self->stored.format;
     }

@@ -16,15 +16,17 @@ typedef struct {
     int64_t newest;
 } reader;
 
-static bool find_newest(reader *self, const lf_format *format, lf_error *err) {
+static bool find_newest(reader *self, const lf_format *format, const char *preferred,
+                        lf_error *err) {
     char name[LF_FORMAT_NAME_SIZE] = "";
     if (format)
         lf_format_name(*format, name);
     lf_stored_errors *stored = self->stored;
-    lf_query query = lf_query_start(self->store,
-                                    "SELECT run_id, format, design, design_hash FROM runs r "
-                                    "WHERE " USABLE("r") " ORDER BY run_id DESC",
-                                    LF_VALUES(LF_TEXT(format ? name : NULL)), err);
+    lf_query query =
+        lf_query_start(self->store,
+                       "SELECT run_id, format, design, design_hash FROM runs r "
+                       "WHERE " USABLE("r") " ORDER BY design_hash IS ?2 DESC, run_id DESC",
+                       LF_VALUES(LF_TEXT(format ? name : NULL), LF_TEXT(preferred)), err);
     bool ok = true;
     if (lf_query_next(&query) && lf_format_parse(lf_query_text(&query, 1), &stored->format)) {
         self->newest = lf_query_integer(&query, 0);
@@ -111,11 +113,11 @@ static bool read_run(reader *self, lf_arithmetic kind, lf_error *err) {
     return lf_query_end(&query) && (id == 0 || read_sample(self, id, run, err));
 }
 
-bool lf_stored_errors_read(const char *path, const lf_format *format, lf_stored_errors *stored,
-                           lf_error *err) {
+bool lf_stored_errors_read(const char *path, const lf_format *format, const char *preferred,
+                           lf_stored_errors *stored, lf_error *err) {
     *stored = (lf_stored_errors){0};
     reader self = {.store = lf_store_open(path, LF_STORE_READ, NULL, err), .stored = stored};
-    bool ok = self.store && find_newest(&self, format, err);
+    bool ok = self.store && find_newest(&self, format, preferred, err);
     for (lf_arithmetic kind = 0; ok && kind < LF_ARITHMETIC_COUNT; kind++)
         ok = read_run(&self, kind, err);
     ok = ok && read_sites(&self, err);

@@ -33,9 +33,10 @@ typedef struct {
 } lf_stored_errors;
 
 // Takes the newest finished run of each operation, all of one design, format and fault model.
-// `format` may be NULL: that of the newest run.
-bool lf_stored_errors_read(const char *path, const lf_format *format, lf_stored_errors *stored,
-                           lf_error *err);
+// `format` may be NULL: that of the newest run. The design with the `preferred` hash, if that is
+// not NULL, goes before newer ones.
+bool lf_stored_errors_read(const char *path, const lf_format *format, const char *preferred,
+                           lf_stored_errors *stored, lf_error *err);
 void lf_stored_errors_free(lf_stored_errors *stored);
 
 static inline uint64_t lf_stored_injections(const lf_stored_run *run) {

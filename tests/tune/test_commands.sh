@@ -55,6 +55,13 @@ holds stored.json "j['format'] == 'binary16' and s['approximate'] and s['recomme
 expect_exit 1 "in binary64" tune --errors errors.db --format binary64
 expect_exit 2 "only a sample" tune --errors errors.db --trials all
 
+# --design picks its own runs, not those of a newer design, and says if there are none.
+tune --errors errors.db --design "$example" --size 2 --trials 10 >/dev/null 2>stderr
+grep -q "those of the stored fpu16" stderr || fail "no word that the errors are another design's"
+"$LINEFLIP" characterize --design "$example" --operands 2 --threads 1 -o errors.db >/dev/null
+tune --errors errors.db --design fpu16 --size 2 --trials 10 >picked.txt 2>stderr
+grep -q "sample from fpu16" picked.txt || fail "--design does not pick its own stored errors"
+
 # Files: rectangular, and run 0 is the matrices as they are.
 printf '0.1,0.2,0.3\n0.7,0.5,0.9\n' >a.csv
 printf '%%%%MatrixMarket matrix array real general\n3 2\n0.3\n0.6\n0.7\n1.1\n0.4\n0.6\n' >b.mtx

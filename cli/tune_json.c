@@ -123,7 +123,7 @@ json_t *cli_tunings_json(const lf_tuning *tunings, size_t count, bool sweep) {
     return json_pack("{ss ss ss sb so}", "source",
                      lf_origin_names[tunings->options->injector->origin], "format", format,
                      "inputs", lf_workload_inputs(&tunings->workload), "exhaustive",
-                     tunings->options->trials == LF_ALL_TRIALS, "sizes", sizes);
+                     lf_tune_is_exhaustive(tunings->options), "sizes", sizes);
 }
 
 static json_t *intervals_json(const uint64_t counts[], uint64_t trials, double weight) {

@@ -43,7 +43,7 @@ static void print_setting(FILE *stream, const lf_tuning *tunings, size_t count) 
     if (!whole)
         fputs("UNFINISHED: these are one shard's trials; lineflip merge joins the shards.\n",
               stream);
-    else if (options->trials == LF_ALL_TRIALS)
+    else if (lf_tune_is_exhaustive(options))
         fputs("Trials: every injection once, so the counts are exact.\n", stream);
 }
 

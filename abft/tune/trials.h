@@ -21,7 +21,8 @@ typedef struct {
 bool lf_trials_sample(const lf_trials *trials, uint64_t first, size_t count, lf_census *census,
                       lf_error *err);
 
-// Every site and start cycle, or every bit, of operations first .. first + count - 1 of one kind.
+// Every site and start cycle, or every bit, or a share of the stored errors, of operations first ..
+// first + count - 1 of one kind.
 bool lf_trials_sweep(const lf_trials *trials, lf_arithmetic kind, uint64_t first, size_t count,
                      lf_census *census, lf_error *err);
 

@@ -3,7 +3,7 @@
 #include "abft/tune/tuning_store.h"
 #include "base/memory.h"
 
-enum { TRIAL_BATCH = 512, TRIALS_PER_THREAD = 16384, SWEEP_BATCHES = 4 };
+enum { TRIAL_BATCH = 512, TRIALS_PER_THREAD = 16384, SWEEP_BATCHES = 4, STORED_BATCH = 32 };
 
 static bool is_exhaustive(const lf_trials_job *job) {
     return job->tuning->options->trials == LF_ALL_TRIALS;
@@ -130,6 +130,10 @@ static bool prepare(lf_job *job, lf_error *err) {
     const lf_pass *pass = &self->passes[0];
     job->batch = TRIAL_BATCH;
     job->largest = (uint64_t)TRIALS_PER_THREAD * self->tuning->options->threads;
+    if (is_exhaustive(self) && pass->injector.origin == LF_FROM_DATABASE) {
+        job->batch = (uint64_t)STORED_BATCH * self->tuning->options->threads;
+        job->largest = SWEEP_BATCHES * job->batch;
+    }
     if (!is_exhaustive(self) || pass->injector.origin != LF_FROM_NETLIST)
         return true;
     lf_unit *unit = lf_fpu_unit(pass->injector.fpu, pass->flops[LF_MUL] ? LF_MUL : LF_ADD,

@@ -191,6 +191,40 @@ static void sweep_bits(const sweep_state *state) {
         count_outcomes(state, &state->lanes[i], (lf_counts){[LF_VALUE] = bits}, false);
 }
 
+// How many of a stored run's outcomes fall to the operations before `index`, if each gets as many
+// as the run had for one operand set.
+static uint64_t dealt_before(const lf_stored_run *run, lf_outcome outcome, uint64_t index) {
+    return (uint64_t)((unsigned __int128)run->outcomes[outcome] * index / run->operands);
+}
+
+static void replay_stored(const sweep_state *state, const lane *struck, lf_stored_error stored) {
+    worker *self = &state->workers[omp_get_thread_num()];
+    lf_census *total = state->total;
+    unsigned schemes = count_error(state->trials, self, carry_error(self, struck, stored.error), 1);
+    for (; schemes; schemes &= schemes - 1)
+        __atomic_fetch_add(
+            &total->missed[(size_t)__builtin_ctz(schemes) * total->site_count + stored.site], 1,
+            __ATOMIC_RELAXED);
+}
+
+// The sample is in random order, and is dealt out round and round.
+static void sweep_stored(const sweep_state *state, uint64_t first) {
+    const lf_stored_run *run = &state->trials->injector->stored->runs[state->kind];
+#pragma omp parallel for num_threads(state->trials->threads)
+    for (size_t i = 0; i < state->count; i++) {
+        uint64_t stop = dealt_before(run, LF_VALUE, first + i + 1);
+        for (uint64_t next = dealt_before(run, LF_VALUE, first + i); next < stop; next++)
+            replay_stored(state, &state->lanes[i], run->sample[next % run->sample_size]);
+    }
+    for (size_t i = 0; i < state->count; i++) {
+        lf_counts outcomes;
+        for (lf_outcome outcome = 0; outcome < LF_OUTCOME_COUNT; outcome++)
+            outcomes[outcome] =
+                dealt_before(run, outcome, first + i + 1) - dealt_before(run, outcome, first + i);
+        count_outcomes(state, &state->lanes[i], outcomes, false);
+    }
+}
+
 static void fill_lanes(sweep_state *state, uint64_t first) {
     const lf_product *product = state->trials->replay->product;
     for (size_t i = 0; i < state->count; i++) {
@@ -217,6 +251,8 @@ bool lf_trials_sweep(const lf_trials *trials, lf_arithmetic kind, uint64_t first
         fill_lanes(&state, first);
         if (trials->injector->origin == LF_FROM_NETLIST)
             ok = sweep_netlist(&state, err);
+        else if (trials->injector->origin == LF_FROM_DATABASE)
+            sweep_stored(&state, first);
         else
             sweep_bits(&state);
     }

@@ -15,8 +15,6 @@ bool lf_tune_check(const lf_tune_options *options, lf_format format, lf_error *e
                                   "--products cannot exceed --calibrate");
     if (options->trials != LF_ALL_TRIALS && options->products > options->trials)
         return LF_FAIL_USAGE(err, "--products cannot exceed --trials");
-    if (options->trials == LF_ALL_TRIALS && injector->origin == LF_FROM_DATABASE)
-        return LF_FAIL_USAGE(err, "--trials all needs the netlist: --errors has only a sample");
     if (options->fused && !lf_library_has_format(format))
         return LF_FAIL_USAGE(err,
                              "--fma is for libabft's schemes, which need binary64 or binary32");

@@ -71,8 +71,13 @@ static inline lf_point lf_tuning_point(const lf_tuning *tuning, lf_scheme scheme
     return lf_census_point(&tuning->census, scheme, tuning->choices[scheme].rung);
 }
 
+// Stored errors are a sample, however many of them are replayed.
+static inline bool lf_tune_is_exhaustive(const lf_tune_options *options) {
+    return options->trials == LF_ALL_TRIALS && options->injector->origin != LF_FROM_DATABASE;
+}
+
 static inline bool lf_tuning_is_exact(const lf_tuning *tuning) {
-    return tuning->options->trials == LF_ALL_TRIALS && tuning->whole;
+    return lf_tune_is_exhaustive(tuning->options) && tuning->whole;
 }
 
 // Whether errors were carried over from other operands, or from results that are not IEEE's.

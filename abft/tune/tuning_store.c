@@ -46,7 +46,7 @@ static bool write_settings(lf_store *store, int64_t campaign, const lf_tuning *t
                   cycles_or_null(netlist, injector->plan.first_cycle),
                   cycles_or_null(netlist, injector->plan.last_cycle),
                   cycles_or_null(netlist, injector->plan.duration),
-                  LF_INTEGER(options->trials == LF_ALL_TRIALS), LF_INTEGER(options->products),
+                  LF_INTEGER(lf_tune_is_exhaustive(options)), LF_INTEGER(options->products),
                   LF_INTEGER(options->fused), LF_INTEGER(options->partition),
                   LF_INTEGER(options->calibration_runs), LF_INTEGER(tuning->clean_runs),
                   LF_REAL(tuning->tolerance), LF_REAL(options->false_alarm_rate),

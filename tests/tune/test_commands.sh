@@ -53,7 +53,14 @@ grep -q "the database has no add" stderr || fail "no word of the operations that
 holds stored.json "j['format'] == 'binary16' and s['approximate'] and s['recommendation'] is None
     and abs(s['value_errors'] / s['trials'] / $rate - 1) < 0.06"
 expect_exit 1 "in binary64" tune --errors errors.db --format binary64
-expect_exit 2 "only a sample" tune --errors errors.db --trials all
+
+# With --trials all, each of the 96 multiplications gets what one of the 8 stored operand sets had.
+tune --errors errors.db --size 4 --trials all --json >dealt.json 2>stderr
+holds dealt.json "s['approximate'] and not j['exhaustive'] and [s['trials'], s['value_errors']]
+    == [$(sqlite3 -separator , errors.db 'SELECT 12 * injections, 12 * value FROM runs')]
+    and sum(m['missed'] for m in by['paper']['missed_by_module']) == by['paper']['missed'] > 0
+    and (lambda z: abs(s['detected'] / s['value_errors'] - z['detected'] / z['value_errors']) < 0.03)(
+        json.load(open('stored.json'))['sizes'][0])"
 
 # --design picks its own runs, not those of a newer design, and says if there are none.
 tune --errors errors.db --design "$example" --size 2 --trials 10 >/dev/null 2>stderr

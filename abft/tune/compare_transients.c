@@ -126,8 +126,11 @@ bool lf_compare_transients(const lf_compare_options *options, const lf_referee *
         ok = lf_product_new(&self.runs[i], clean->shape, clean->format, false, err);
     for (lf_protection protection = 0; ok && protection < LF_PROTECTION_COUNT; protection++)
         ok = judge_trials(&self, protection, totals->endings[protection], err);
-    for (size_t i = 0; ok && i < strikes; i++)
+    for (size_t i = 0; ok && i < strikes; i++) {
+        const lf_strike *other = &self.drawn[LF_WHOLE_RUN][i];
         totals->nonconforming += self.drawn[LF_C_ONLY][i].nonconforming;
+        totals->nonconforming += other->place.stage != LF_MULTIPLY && other->nonconforming;
+    }
     for (unsigned i = 0; i < LF_MAX_REPLICAS; i++)
         lf_product_free(&self.runs[i]);
     free(self.drawn[LF_C_ONLY]);

@@ -93,6 +93,9 @@ expect_exit 1 "can be struck" tune --design fpu16 --size 2 --cycle 50
 tune --design "$example" --size 3 --trials 3000 --json >example.json 2>stderr
 grep -q "not IEEE-correct" stderr || fail "no warning of a design that is not IEEE-correct"
 holds example.json 's["approximate"] and s["hang"] > 0 and s["visible"] > s["hang"] + s["value_errors"]'
+# With this seed it truncates in a checksum's operation, and not in C's.
+"$LINEFLIP" compare --design "$example" --size 2 --trials 1 --seed 4 --json >truncated.json 2>stderr
+holds truncated.json 'j["approximate"]'
 # Only some of these products last until the fault starts; drawing on the others would never end.
 expect_exit 1 "can be struck" timeout -s KILL 60 "$LINEFLIP" tune --design "$example" --size 1 \
     --products 20 --trials 40 --clean-runs 10 --cycle 12 --seed 2

@@ -47,7 +47,7 @@ expect_exit 0 'unfinished' "$LINEFLIP" export live.db --table sites
 "${example[@]}" --operands 2 -o live.db &>second.log &
 second=$!
 for ((try = 0; try < 1500; try++)); do
-    grep -q 'waiting' second.log && break
+    grep -qs 'waiting' second.log && break
     sleep 0.05
 done
 kill -INT "$writer"
@@ -74,9 +74,12 @@ expect_same_rows "$wanted" limited.db "after a limit on file size"
 
 mkdir small
 if unshare -rm mount -t tmpfs none small 2>/dev/null; then
+    # Room for the tables and for what the run expects to write, but not for its many commits.
+    quietly "${fast[@]}" --operands 1 -o least.db
+    export room=$(($(stat -c %s least.db) + 98304))
     # shellcheck disable=SC2016
     quietly unshare -rm bash -ec '
-        mount -t tmpfs -o size=220k none small
+        mount -t tmpfs -o size=$room none small
         "$@" -o small/full.db 2>full.log && exit 1
         mount -o remount,size=20m small
         "$@" --engine auto -o small/full.db

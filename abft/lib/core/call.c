@@ -110,6 +110,11 @@ bool abft_call_overwrites_a_factor(const abft_call *call) {
            (abft_overlap(product.a, product.c) || abft_overlap(product.b, product.c));
 }
 
+const char *abft_call_refusal(const abft_call *call) {
+    const char *fault = abft_call_fault(call);
+    return !fault && abft_call_overwrites_a_factor(call) ? "C overlaps A or B" : fault;
+}
+
 abft_call abft_call_piece(const abft_call *call, size_t row, size_t column, const abft_view *out) {
     abft_product whole = abft_call_product(call);
     abft_product part = abft_piece(&whole, row, column, out->rows, out->columns);

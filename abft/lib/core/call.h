@@ -41,6 +41,9 @@ bool abft_overlap(abft_view one, abft_view other);
 // Whether a valid call writes to a factor that it reads, so that nothing could be recomputed.
 bool abft_call_overwrites_a_factor(const abft_call *call);
 
+// Why abft_dgemm and its kin refuse a call, or NULL: a fault in the arguments, or such an overlap.
+const char *abft_call_refusal(const abft_call *call);
+
 // The call that computes the block of C at (row, column) into `out`, which has C's layout.
 abft_call abft_call_piece(const abft_call *call, size_t row, size_t column, const abft_view *out);
 

@@ -41,6 +41,12 @@ static inline bool abft_fires(abft_verdict verdict) {
     return verdict.finding == ABFT_SUSPECT || verdict.finding == ABFT_VIOLATED;
 }
 
+// Whether the first is further above its threshold.
+static inline bool abft_is_louder(abft_verdict one, abft_verdict other) {
+    long double left = one.residual * other.threshold, right = other.residual * one.threshold;
+    return left != right ? left > right : one.residual > other.residual;
+}
+
 // The checks of one product. Row i has a check for each `part` of `partition` columns, and the
 // other way round. Not for several threads at once; the expectations that it gives are.
 typedef struct {

@@ -44,10 +44,7 @@ static abft_status checked_gemm(abft_handle *handle, const abft_call *call) {
         return ABFT_INVALID;
     }
     abft_begin(handle);
-    const char *fault = abft_call_fault(call);
-    if (!fault && abft_call_overwrites_a_factor(call)) {
-        fault = "C overlaps A or B";
-    }
+    const char *fault = abft_call_refusal(call);
     return fault ? abft_refuse(handle, ABFT_INVALID, fault) : abft_gemm(handle, call);
 }
 

@@ -128,3 +128,8 @@ bool abft_cuda_copy(abft_cuda *gpu, abft_view to, abft_view from) {
                      from.row_step * size, to.columns * size, to.rows, cudaMemcpyDefault,
                      gpu->stream);
 }
+
+bool abft_cuda_download(abft_cuda *gpu, void *to, const void *from, size_t size) {
+    return ABFT_CUDA(gpu, cudaMemcpyAsync, to, from, size, cudaMemcpyDeviceToHost, gpu->stream) &&
+           ABFT_CUDA(gpu, cudaStreamSynchronize, gpu->stream);
+}

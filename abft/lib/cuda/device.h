@@ -2,6 +2,7 @@
 #ifndef ABFT_LIB_CUDA_DEVICE_H
 #define ABFT_LIB_CUDA_DEVICE_H
 
+#include "abft/lib/core/check.h"
 #include "abft/lib/cpu/handle.h"
 #include "abft/lib/cuda/kernels.h"
 
@@ -34,6 +35,9 @@ bool abft_cublas_ok(abft_cuda *gpu, cublasStatus_t status, const char *what);
 bool abft_cuda_multiply(abft_cuda *gpu, const abft_call *call);
 bool abft_cuda_copy(abft_cuda *gpu, abft_view to, abft_view from);
 
+// Waits for the copy.
+bool abft_cuda_download(abft_cuda *gpu, void *to, const void *from, size_t size);
+
 // Where everything of one product lies in device memory.
 typedef struct {
     abft_call call;
@@ -42,11 +46,15 @@ typedef struct {
     abft_gpu_sweep encoding[3], addend, result;
     abft_partials partial_weights[2], weights[2]; // what the first two sweeps give, and its totals
     size_t counts[ABFT_SIDES];                    // of checks
-    void *line;                                   // room for one recomputed line
+    void *line;                                   // room for one line of doubles
     abft_repair_counts *repairs;
 } abft_plan;
 
 bool abft_cuda_plan(abft_cuda *gpu, const abft_call *call, abft_plan *plan);
+
+// The product, of one row, that check `index` of a side covers. `at` gets its first row and column.
+abft_product abft_cuda_line(const abft_plan *plan, abft_side side, size_t index,
+                            size_t at[ABFT_SIDES]);
 
 // Encodes, multiplies and checks; checks alone. Both wait, and leave the answer in gpu->signal.
 bool abft_cuda_first_run(abft_cuda *gpu, const abft_plan *plan);
@@ -55,8 +63,25 @@ bool abft_cuda_check(abft_cuda *gpu, const abft_plan *plan);
 // Deals with the marked checks.
 bool abft_cuda_settle(abft_cuda *gpu, const abft_plan *plan, abft_findings *findings);
 
+// A check that fires within its rigorous bound.
+typedef struct {
+    abft_side side;
+    size_t index;
+    abft_verdict verdict;
+} abft_suspect;
+
+// Counts a suspect, and keeps the loudest.
+void abft_cuda_suspect(abft_suspect *loudest, abft_suspect suspect, abft_findings *findings);
+
+// Turns that one into a violation if rounding cannot explain its worst element.
+bool abft_cuda_audit(abft_cuda *gpu, const abft_plan *plan, const abft_suspect *loudest,
+                     abft_findings *findings);
+
 // Adds the exact checks' verdicts on the marked ones, from a copy of the matrices on the host.
 bool abft_cuda_judge_on_host(abft_cuda *gpu, const abft_plan *plan, const abft_mark *marks,
-                             abft_findings *findings);
+                             abft_suspect *loudest, abft_findings *findings);
+
+// The same for a product of one element.
+bool abft_cuda_judge_element(abft_cuda *gpu, const abft_product *element, bool *plausible);
 
 #endif

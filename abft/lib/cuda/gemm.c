@@ -73,7 +73,7 @@ static abft_status gemm(abft_cuda *gpu, cudaStream_t stream, const abft_call *ca
     abft_begin(gpu->handle);
     gpu->error = ABFT_CLEAN;
     int device = 0;
-    const char *fault = abft_call_fault(call);
+    const char *fault = abft_call_refusal(call);
     if (fault) {
         return abft_refuse(gpu->handle, ABFT_INVALID, fault);
     }

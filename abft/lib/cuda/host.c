@@ -1,5 +1,6 @@
-#include "abft/lib/core/check.h"
 #include "abft/lib/cuda/device.h"
+
+enum { MATRICES = 4 };
 
 static bool download(abft_cuda *gpu, abft_buffer *buffer, abft_view *matrix) {
     abft_view device = *matrix;
@@ -13,8 +14,21 @@ static bool download(abft_cuda *gpu, abft_buffer *buffer, abft_view *matrix) {
            ABFT_CUDA(gpu, cudaStreamSynchronize, gpu->stream);
 }
 
+// Points the product's views at copies in `buffers`.
+static bool download_product(abft_cuda *gpu, abft_buffer buffers[MATRICES], abft_product *product) {
+    return download(gpu, &buffers[0], &product->a) && download(gpu, &buffers[1], &product->b) &&
+           download(gpu, &buffers[2], &product->c) &&
+           (!product->addend_count || download(gpu, &buffers[3], &product->addends[0]));
+}
+
+static void release(abft_buffer buffers[MATRICES]) {
+    for (unsigned i = 0; i < MATRICES; i++) {
+        abft_release(&buffers[i]);
+    }
+}
+
 static bool judge(const abft_plan *plan, const abft_product *product, const abft_mark *marks,
-                  abft_findings *findings) {
+                  abft_suspect *loudest, abft_findings *findings) {
     const abft_profile *profile = &plan->checks.profile;
     abft_checker checker;
     bool ok = abft_checker_open(&checker, product, profile->partition);
@@ -28,7 +42,9 @@ static bool judge(const abft_plan *plan, const abft_product *product, const abft
             }
             abft_sum observed = abft_observe(&checker, side, i % lines, i / lines);
             abft_verdict verdict = abft_judge(profile, &expected, &observed);
-            findings->suspected += verdict.finding == ABFT_SUSPECT;
+            if (verdict.finding == ABFT_SUSPECT) {
+                abft_cuda_suspect(loudest, (abft_suspect){side, i, verdict}, findings);
+            }
             findings->violated += verdict.finding == ABFT_VIOLATED;
             findings->unchecked += verdict.finding == ABFT_UNKNOWN;
             findings->bad_checksums[side] +=
@@ -41,20 +57,36 @@ static bool judge(const abft_plan *plan, const abft_product *product, const abft
 }
 
 bool abft_cuda_judge_on_host(abft_cuda *gpu, const abft_plan *plan, const abft_mark *marks,
-                             abft_findings *findings) {
+                             abft_suspect *loudest, abft_findings *findings) {
     abft_product product = plan->checks.product;
-    abft_view *matrices[] = {&product.a, &product.b, &product.c, &product.addends[0]};
-    abft_buffer buffers[4] = {0};
-    bool ok = true;
-    for (unsigned i = 0; ok && i < 3 + (product.addend_count > 0); i++) {
-        ok = download(gpu, &buffers[i], matrices[i]);
-    }
-    if (ok && !judge(plan, &product, marks, findings)) {
+    abft_buffer buffers[MATRICES] = {0};
+    bool ok = download_product(gpu, buffers, &product);
+    if (ok && !judge(plan, &product, marks, loudest, findings)) {
         gpu->error = abft_out_of_memory(gpu->handle);
         ok = false;
     }
-    for (unsigned i = 0; i < 4; i++) {
-        abft_release(&buffers[i]);
+    release(buffers);
+    return ok;
+}
+
+static bool judge_element(const abft_product *element, bool *plausible) {
+    abft_checker checker;
+    abft_expectation exact;
+    bool ok =
+        abft_checker_open(&checker, element, 0) && abft_expect_element(&checker, 0, 0, &exact);
+    *plausible = !ok || abft_is_plausible(&exact, abft_get(&element->c, 0, 0));
+    abft_checker_close(&checker);
+    return ok;
+}
+
+bool abft_cuda_judge_element(abft_cuda *gpu, const abft_product *element, bool *plausible) {
+    abft_product copy = *element;
+    abft_buffer buffers[MATRICES] = {0};
+    bool ok = download_product(gpu, buffers, &copy);
+    if (ok && !judge_element(&copy, plausible)) {
+        gpu->error = abft_out_of_memory(gpu->handle);
+        ok = false;
     }
+    release(buffers);
     return ok;
 }

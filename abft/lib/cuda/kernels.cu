@@ -1,5 +1,7 @@
 #include "abft/lib/cuda/kernels.h"
 
+#include "abft/lib/core/audit.h"
+
 #include <cfloat>
 #include <climits>
 
@@ -280,6 +282,13 @@ __global__ void repair(const __grid_constant__ abft_gpu_repair job) {
     }
 }
 
+__global__ void estimate(const __grid_constant__ abft_product line, double *errors) {
+    const size_t column = thread_index();
+    if (column < line.c.columns) {
+        abft_estimate_errors(&line, column, 1, errors + column);
+    }
+}
+
 // Unlike <<< >>>, this returns the launch's own error and leaves the caller's last error alone.
 template <typename Kernel, typename... Arguments>
 cudaError_t queue(Kernel kernel, size_t blocks, unsigned layers, unsigned threads,
@@ -316,4 +325,8 @@ cudaError_t abft_queue_marking(const abft_gpu_checks *checks, cudaStream_t strea
 
 cudaError_t abft_queue_repair(const abft_gpu_repair *job, cudaStream_t stream) {
     return queue(repair, abft_parts(job->line.c.columns * WARP, BLOCK), 1, BLOCK, stream, *job);
+}
+
+cudaError_t abft_queue_estimates(const abft_product *line, double *errors, cudaStream_t stream) {
+    return queue(estimate, abft_parts(line->c.columns, WARP), 1, WARP, stream, *line, errors);
 }

@@ -75,6 +75,8 @@ cudaError_t abft_queue_gather(const abft_partials *from, const abft_partials *to
                               cudaStream_t stream);
 cudaError_t abft_queue_marking(const abft_gpu_checks *checks, cudaStream_t stream);
 cudaError_t abft_queue_repair(const abft_gpu_repair *repair, cudaStream_t stream);
+// The relative error of each element of a product with one row.
+cudaError_t abft_queue_estimates(const abft_product *line, double *errors, cudaStream_t stream);
 
 #ifdef __cplusplus
 }

@@ -101,7 +101,7 @@ static size_t lay_out(const abft_cuda *gpu, const abft_call *call, char *memory,
     }
     checks->marks =
         take(&self, plan->counts[ABFT_ROWS] + plan->counts[ABFT_COLUMNS], sizeof(abft_mark));
-    plan->line = take(&self, m > n ? m : n, size);
+    plan->line = take(&self, m > n ? m : n, sizeof(double));
     plan->repairs = take(&self, 1, sizeof *plan->repairs);
     return self.used;
 }
@@ -129,4 +129,14 @@ bool abft_cuda_plan(abft_cuda *gpu, const abft_call *call, abft_plan *plan) {
     }
     lay_out(gpu, call, gpu->memory.data, plan);
     return true;
+}
+
+abft_product abft_cuda_line(const abft_plan *plan, abft_side side, size_t index,
+                            size_t at[ABFT_SIDES]) {
+    abft_product facing = abft_facing(&plan->checks.product, side);
+    size_t partition = plan->checks.profile.partition;
+    at[side] = index % facing.c.rows;
+    at[!side] = index / facing.c.rows * partition;
+    return abft_piece(&facing, at[side], at[!side], 1,
+                      abft_min(partition, facing.c.columns - at[!side]));
 }

@@ -17,15 +17,11 @@ typedef struct {
     bool stubborn;      // an element is wrong, and so is its recomputation
 } inquiry;
 
-static bool download(abft_cuda *gpu, void *to, const void *from, size_t size) {
-    return ABFT_CUDA(gpu, cudaMemcpyAsync, to, from, size, cudaMemcpyDeviceToHost, gpu->stream) &&
-           ABFT_CUDA(gpu, cudaStreamSynchronize, gpu->stream);
-}
-
 static bool fetch_marks(inquiry *self) {
     size_t rows = self->plan->counts[ABFT_ROWS], count = rows + self->plan->counts[ABFT_COLUMNS];
     memcpy(self->earlier, self->marks, count * sizeof(abft_mark));
-    if (!download(self->gpu, self->marks, self->plan->checks.marks, count * sizeof(abft_mark))) {
+    if (!abft_cuda_download(self->gpu, self->marks, self->plan->checks.marks,
+                            count * sizeof(abft_mark))) {
         return false;
     }
     self->marked[ABFT_ROWS] = self->marked[ABFT_COLUMNS] = 0;
@@ -58,26 +54,26 @@ static size_t first_mark(const abft_plan *plan, abft_side side) {
 
 static bool repair_line(const inquiry *self, abft_side side, size_t index) {
     const abft_plan *plan = self->plan;
-    abft_product facing = abft_facing(&plan->checks.product, side);
-    size_t partition = plan->checks.profile.partition, line = index % facing.c.rows;
-    size_t first = index / facing.c.rows * partition,
-           width = abft_min(partition, facing.c.columns - first);
-    abft_gpu_repair job = {.line = abft_piece(&facing, line, first, 1, width),
-                           .recomputed = abft_dense(plan->line, 1, width, facing.c.format),
+    size_t at[ABFT_SIDES];
+    abft_product line = abft_cuda_line(plan, side, index, at);
+    size_t width = line.c.columns;
+    abft_gpu_repair job = {.line = line,
+                           .recomputed = abft_dense(plan->line, 1, width, line.c.format),
                            .threshold = self->marks[first_mark(plan, side) + index].threshold,
                            .counts = plan->repairs};
     // An error that is large enough makes the threshold overflow.
     job.threshold = isfinite(job.threshold) ? job.threshold : 0;
     if (self->marked[ABFT_ROWS] * self->marked[ABFT_COLUMNS] <= FEW_CROSSINGS) {
-        job.crossings = plan->checks.marks + first_mark(plan, !side) +
-                        line / partition * facing.c.columns + first;
+        job.crossings =
+            plan->checks.marks + first_mark(plan, !side) +
+            at[side] / plan->checks.profile.partition * plan->checks.result[!side].lines +
+            at[!side];
     }
     int m = side == ABFT_ROWS ? 1 : (int)width, n = side == ABFT_ROWS ? (int)width : 1,
         layout = plan->call.layout;
     abft_view out =
-        abft_matrix(facing.c.format, layout, m, n, plan->line, layout == ABFT_ROW_MAJOR ? n : m);
-    return recompute(self, side == ABFT_ROWS ? line : first, side == ABFT_ROWS ? first : line,
-                     &out) &&
+        abft_matrix(line.c.format, layout, m, n, plan->line, layout == ABFT_ROW_MAJOR ? n : m);
+    return recompute(self, at[ABFT_ROWS], at[ABFT_COLUMNS], &out) &&
            ABFT_CUDA(self->gpu, abft_queue_repair, &job, self->gpu->stream);
 }
 
@@ -91,7 +87,7 @@ static bool repair_side(inquiry *self, abft_side side, abft_repair_counts *count
     for (size_t index = 0; ok && index < plan->counts[side]; index++) {
         ok = !self->marks[first_mark(plan, side) + index].state || repair_line(self, side, index);
     }
-    ok = ok && download(self->gpu, counts, plan->repairs, sizeof *counts);
+    ok = ok && abft_cuda_download(self->gpu, counts, plan->repairs, sizeof *counts);
     self->stubborn |= counts->stubborn > 0;
     return ok;
 }
@@ -138,25 +134,45 @@ static bool recompute_until_stable(inquiry *self) {
     return true;
 }
 
+// Gives verdicts on the marks that recomputing has left.
+static bool judge(const inquiry *self, abft_findings *findings) {
+    const abft_plan *plan = self->plan;
+    if (self->stubborn) {
+        findings->violated = self->marked[ABFT_ROWS] + self->marked[ABFT_COLUMNS];
+        return true;
+    }
+    abft_suspect loudest = {0};
+    bool beyond_bound = false;
+    for (abft_side side = 0; side < ABFT_SIDES; side++) {
+        for (size_t i = 0; i < plan->counts[side]; i++) {
+            const abft_mark *mark = &self->marks[first_mark(plan, side) + i];
+            beyond_bound |= mark->state == ABFT_MARKED;
+            if (mark->state == ABFT_MARKED_WITHIN_BOUND) {
+                abft_verdict verdict = {ABFT_SUSPECT, mark->residual, mark->threshold};
+                abft_cuda_suspect(&loudest, (abft_suspect){side, i, verdict}, findings);
+            }
+        }
+    }
+    if (beyond_bound) {
+        findings->suspected = 0; // the host counts them anew
+        if (!abft_cuda_judge_on_host(self->gpu, plan, self->marks, &loudest, findings)) {
+            return false;
+        }
+    }
+    return findings->violated || !findings->suspected ||
+           abft_cuda_audit(self->gpu, plan, &loudest, findings);
+}
+
 bool abft_cuda_settle(abft_cuda *gpu, const abft_plan *plan, abft_findings *findings) {
-    size_t count = plan->counts[ABFT_ROWS] + plan->counts[ABFT_COLUMNS], beyond_bound = 0;
+    size_t count = plan->counts[ABFT_ROWS] + plan->counts[ABFT_COLUMNS];
     abft_mark *marks = calloc(2 * count, sizeof *marks);
     if (!marks) {
         gpu->error = abft_out_of_memory(gpu->handle);
         return false;
     }
     inquiry self = {.gpu = gpu, .plan = plan, .marks = marks, .earlier = marks + count};
-    bool ok = fetch_marks(&self) && recompute_until_stable(&self);
+    bool ok = fetch_marks(&self) && recompute_until_stable(&self) && judge(&self, findings);
     findings->confirmed = self.cleared ? self.cleared : self.changed;
-    for (size_t i = 0; i < count; i++) {
-        beyond_bound += marks[i].state == ABFT_MARKED;
-    }
-    if (self.stubborn || !beyond_bound) {
-        *(self.stubborn ? &findings->violated : &findings->suspected) =
-            self.marked[ABFT_ROWS] + self.marked[ABFT_COLUMNS];
-    } else {
-        ok = ok && abft_cuda_judge_on_host(gpu, plan, marks, findings);
-    }
     free(marks);
     return ok;
 }

@@ -1,5 +1,5 @@
 // libabft_cuda against plain cuBLAS and against the CPU's checks, with errors in device memory.
-#include "abft/lib/core/check.h"
+#include "abft/lib/cblas.h"
 #include "tests/abft/on_device.h"
 #include "tests/abft/suite.h"
 
@@ -93,18 +93,22 @@ typedef struct {
     bool permanent;
 } upsets;
 
+// The matrix may be in either memory.
+static void add_error(const abft_view *c, size_t row, size_t column, double error) {
+    double value = 0;
+    abft_view element = abft_dense(&value, 1, 1, c->format);
+    transfer(&value, abft_address(c, row, column), abft_element_size(c->format));
+    abft_put(&element, 0, 0, abft_get(&element, 0, 0) + error);
+    transfer(abft_address(c, row, column), &value, abft_element_size(c->format));
+}
+
 // Along the first row, then down the diagonal, with alternating signs.
 static void strike(injector *self, const abft_product *product) {
     const upsets *wanted = self->context;
     const abft_view *c = &product->c;
     for (size_t i = 0; i < wanted->count && (wanted->permanent || !self->calls); i++) {
-        double value = 0;
-        abft_view element = abft_dense(&value, 1, 1, c->format);
-        void *address = abft_address(c, i < 2 ? 0 : i % c->rows, i % c->columns);
-        transfer(&value, address, abft_element_size(c->format));
-        abft_put(&element, 0, 0,
-                 abft_get(&element, 0, 0) + (i % 2 ? -wanted->error : wanted->error));
-        transfer(address, &value, abft_element_size(c->format));
+        add_error(c, i < 2 ? 0 : i % c->rows, i % c->columns,
+                  i % 2 ? -wanted->error : wanted->error);
     }
 }
 
@@ -148,6 +152,98 @@ static void a_permanent_fault_fails(void **state) {
     run_with(&p, (upsets){1, 4e-12, true}, ABFT_FAILED);
     run_with(&p, (upsets){100, 1, true}, ABFT_FAILED);
     problem_free(&p);
+}
+
+typedef struct {
+    double error;
+    abft_product whole; // the first call's
+} diagonal;
+
+static size_t elements_between(const abft_view *first, const abft_view *last) {
+    return (size_t)((char *)last->data - (char *)first->data) / abft_element_size(first->format);
+}
+
+// The same elements of C in whatever piece they are computed. They are off the main diagonal, so
+// that a row taken for a column finds nothing.
+static void spoil_a_diagonal(injector *self, const abft_product *piece) {
+    diagonal *fault = self->context;
+    if (!self->calls) {
+        fault->whole = *piece;
+    }
+    size_t top = elements_between(&fault->whole.a, &piece->a) / piece->a.row_step;
+    size_t left = elements_between(&fault->whole.b, &piece->b) / piece->b.column_step;
+    for (size_t j = 0; j < piece->c.columns; j++) {
+        size_t row = left + j + 7;
+        if (row >= top && row < top + piece->c.rows) {
+            add_error(&piece->c, row - top, j, fault->error);
+        }
+    }
+}
+
+// Too many lines fire to look at every crossing, and each stays within its own rigorous bound.
+// A constant threshold takes the marks to the host first.
+static void a_permanent_fault_in_many_elements_fails_as_on_the_cpu(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 24; trial++) {
+        abft_call call = random_call(&stream, 100, 110);
+        call.alpha = -2;
+        call.beta = trial % 2;
+        problem p = new_problem(call, 1, SIGNED);
+        diagonal fault = {.error = call.format == ABFT_BINARY32 ? 5e-3 : 1e-11};
+        injector faults = {cublas_gemm, spoil_a_diagonal, &fault, 0};
+        abft_set_partition(handle, trial % 4 < 2 ? 0 : 64);
+        abft_set_threshold(handle, trial % 3 ? ABFT_THRESHOLD_ADAPTIVE : ABFT_THRESHOLD_CONSTANT,
+                           trial % 3 ? 1 : fault.error / 2);
+        gpu->backend = injecting_backend(&faults);
+        void *old_c = duplicate(p.call.c, p.c_size);
+        run(&p, ABFT_FAILED);
+        abft_report on_gpu = handle->report;
+        assert_int_equal(on_gpu.alarms, 1);
+
+        memcpy(p.call.c, old_c, p.c_size);
+        faults = (injector){abft_cblas_gemm, spoil_a_diagonal, &fault, 0};
+        inject(handle, &faults);
+        assert_int_equal(protected_gemm(handle, &p.call), ABFT_FAILED);
+        assert_int_equal(on_gpu.alarms + on_gpu.suspected,
+                         handle->report.alarms + handle->report.suspected);
+        free(old_c);
+        problem_free(&p);
+    }
+}
+
+// Under so low a threshold most lines fire, and the loudest is audited, whatever its shape and
+// layout.
+static void rounding_passes_the_audit(void **state) {
+    (void)state;
+    size_t audited = 0;
+    for (int trial = 0; trial < 60; trial++) {
+        problem p = new_problem(random_call(&stream, 1, trial % 2 ? 3 : 70), trial % 3, NORMAL);
+        abft_set_partition(handle, (size_t)trial % 5 * 8);
+        abft_set_threshold(handle, ABFT_THRESHOLD_ADAPTIVE, 1e-6);
+        assert_true(run(&p, ABFT_CLEAN));
+        audited += handle->report.suspected > 0;
+        problem_free(&p);
+    }
+    assert_true(audited > 30);
+}
+
+static void a_result_that_overlaps_a_factor_is_refused(void **state) {
+    (void)state;
+    double m[8] = {1, 2, 3, 4, 5, 6, 7, 8}, *device = upload(m, sizeof m);
+    abft_call call = plain_call(2, 2, 2);
+    call.lda = call.ldb = call.ldc = 4;
+    call.c = device + 2;
+    for (int overlapping = 0; overlapping < 2; overlapping++) {
+        call.a = device + overlapping;
+        call.b = device + !overlapping;
+        assert_int_equal(protected_on_device(gpu, queue, &call), ABFT_INVALID);
+        assert_string_equal(abft_message(handle), "C overlaps A or B");
+    }
+    call.a = call.b = device;
+    assert_int_equal(protected_on_device(gpu, queue, &call), ABFT_CLEAN);
+    transfer(m, device, sizeof m);
+    assert_memory_equal(m, ((double[]){1, 2, 11, 14, 5, 6, 35, 46}), sizeof m);
+    must(cudaFree(device));
 }
 
 static void hard_data_gets_the_cpu_s_status(void **state) {
@@ -197,6 +293,9 @@ int main(void) {
         ON_GPU(errors_in_device_memory_are_repaired_line_by_line),
         ON_GPU(small_errors_and_many_errors_are_removed_by_a_rerun),
         ON_GPU(a_permanent_fault_fails),
+        ON_GPU(a_permanent_fault_in_many_elements_fails_as_on_the_cpu),
+        ON_GPU(rounding_passes_the_audit),
+        ON_GPU(a_result_that_overlaps_a_factor_is_refused),
         ON_GPU(hard_data_gets_the_cpu_s_status),
         ON_GPU(a_product_whose_workspace_does_not_fit_runs_in_pieces)};
     if (renew(NULL) || !(gpu = abft_cuda_create(handle)) || !(plain = abft_cuda_create(handle))) {

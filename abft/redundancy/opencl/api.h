@@ -10,11 +10,26 @@
 #define LFR_CL_CALLS(X)                                                                            \
     X(BuildProgram)                                                                                \
     X(CreateBuffer)                                                                                \
-    X(CreateCommandQueue) X(CreateKernel) X(CreateProgramWithSource) X(EnqueueBarrierWithWaitList) \
-        X(EnqueueCopyBuffer) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(Flush)                 \
-            X(GetKernelArgInfo) X(GetKernelInfo) X(GetKernelWorkGroupInfo) X(GetMemObjectInfo)     \
-                X(ReleaseCommandQueue) X(ReleaseEvent) X(ReleaseKernel) X(ReleaseMemObject)        \
-                    X(ReleaseProgram) X(RetainCommandQueue) X(RetainKernel) X(SetKernelArg)
+    X(CreateCommandQueue)                                                                          \
+    X(CreateKernel)                                                                                \
+    X(CreateProgramWithSource)                                                                     \
+    X(EnqueueBarrierWithWaitList)                                                                  \
+    X(EnqueueCopyBuffer)                                                                           \
+    X(EnqueueNDRangeKernel)                                                                        \
+    X(EnqueueReadBuffer)                                                                           \
+    X(Flush)                                                                                       \
+    X(GetKernelArgInfo)                                                                            \
+    X(GetKernelInfo)                                                                               \
+    X(GetKernelWorkGroupInfo)                                                                      \
+    X(GetMemObjectInfo)                                                                            \
+    X(ReleaseCommandQueue)                                                                         \
+    X(ReleaseEvent)                                                                                \
+    X(ReleaseKernel)                                                                               \
+    X(ReleaseMemObject)                                                                            \
+    X(ReleaseProgram)                                                                              \
+    X(RetainCommandQueue)                                                                          \
+    X(RetainKernel)                                                                                \
+    X(SetKernelArg)
 
 #define LFR_CL_MEMBER(name) __typeof__(cl##name) *(name);
 extern struct lfr_cl_calls { LFR_CL_CALLS(LFR_CL_MEMBER) } lfr_cl;

@@ -24,6 +24,7 @@ struct lf_observer {
 
     const lf_sweep *sweep;
     uint64_t first;
+    uint64_t *examples; // of the sweep's sites
     bool in_histograms;
 };
 
@@ -129,8 +130,7 @@ static void study_word(lf_observer *observer, const lf_group *group, size_t word
 
         uint32_t position = group->sites[i];
         uint64_t strike = lf_strike(observer->sweep->sites[position], group->cycle, LF_VALUE);
-        offer_example(&observer->tally->examples[position], first + lowest_lane(lanes),
-                      group->cycle);
+        offer_example(&observer->examples[position], first + lowest_lane(lanes), group->cycle);
         offer_to_sample(observer, group, strike, first / 64, lanes << offset);
         if (offset != 0)
             offer_to_sample(observer, group, strike, first / 64 + 1, lanes >> (64 - offset));
@@ -205,7 +205,6 @@ static bool gather_threads(lf_observer *observer, lf_error *err) {
         if (!lf_records_emit(&thread->rows, observer->work, err))
             return false;
     }
-    lf_sampler_settle(&observer->sampler);
     return true;
 }
 
@@ -246,18 +245,30 @@ static bool emit_operand_sets(lf_observer *observer, const uint64_t *golden, lf_
 }
 
 bool lf_observer_sweep(lf_observer *observer, lf_unit *unit, const lf_sweep *sweep, uint64_t first,
-                       const uint64_t *golden, lf_error *err) {
+                       size_t first_site, lf_error *err) {
     observer->sweep = sweep;
+    observer->examples = observer->tally->examples + first_site;
     observer->first = first;
     observer->in_histograms = first < observer->request->histogram_operands;
-    if (observer->in_histograms)
-        observer->tally->sums->histogram_operands += sweep->operand_count;
     lf_sweep observed = *sweep;
     observed.sink = take_group;
     observed.sink_all = observer->request->keep == LF_KEEP_ALL;
     observed.progress = pass_progress;
     observed.context = observer;
-    return lf_unit_sweep(unit, &observed, err) && gather_threads(observer, err) &&
-           emit_operand_sets(observer, golden, err) &&
+    return lf_unit_sweep(unit, &observed, err) && gather_threads(observer, err);
+}
+
+lf_records *lf_observer_candidates(lf_observer *observer) {
+    lf_sampler_settle(&observer->sampler);
+    return &observer->sampler.pool;
+}
+
+bool lf_observer_finish(lf_observer *observer, const lf_sweep *whole, const uint64_t *golden,
+                        lf_error *err) {
+    observer->sweep = whole;
+    if (observer->in_histograms)
+        observer->tally->sums->histogram_operands += whole->operand_count;
+    lf_sampler_settle(&observer->sampler);
+    return emit_operand_sets(observer, golden, err) &&
            lf_records_emit(&observer->sampler.pool, observer->work, err);
 }

@@ -1,10 +1,13 @@
 #include "characterize/run.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
+#include "characterize/checkpoint.h"
 #include "characterize/ieee.h"
 #include "characterize/observer.h"
 #include "characterize/row_writer.h"
 #include "characterize/run_tables.h"
+#include "characterize/slices.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -17,6 +20,7 @@ enum {
     IEEE_CHECKED_SETS = 8192, // of drawn ones; on a GPU, checking all would take most of the time
     MARGIN_STEP = 256,
     SETS_IN_A_PIECE = 1024,
+    SLICE_TO_OVERHEAD = 10,
 };
 
 typedef struct {
@@ -31,6 +35,8 @@ typedef struct {
     lf_row_writer *writer;          // NULL without a store
     double done_before, done_after; // the share of `compute` done at either end of this sweep
     bool warned;
+    lf_checkpoint checkpoint; // its `sets` are empty unless the batch is swept in slices
+    double seconds_per_set;   // in the last batch; 0 if unknown
 } run_state;
 
 // Operand sets that are swept together.
@@ -39,6 +45,7 @@ typedef struct {
     size_t count;
     uint64_t *operands, *golden;
     lf_counts *counts;
+    bool observed;
 } batch;
 
 static bool report_progress(void *context, double done) {
@@ -110,14 +117,70 @@ static bool warn_of_ieee(run_state *state, lf_error *err) {
     return true;
 }
 
-static bool sweep_batch(run_state *state, const batch *sets, lf_error *err) {
+static bool sweep_slice(run_state *state, const batch *sets, const lf_sweep *sweep, lf_error *err) {
+    size_t first_site = (size_t)(sweep->sites - state->plan->sites.items);
+    return sets->observed ? lf_observer_sweep(state->observer, state->unit, sweep, sets->first,
+                                              first_site, err)
+                          : lf_unit_sweep(state->unit, sweep, err);
+}
+
+static bool resume_slices(run_state *state, lf_slicer *slicer, lf_error *err) {
+    const lf_checkpoint *checkpoint = &state->checkpoint;
+    if (checkpoint->strikes_done == 0 || checkpoint->strikes_done >= slicer->strikes)
+        return true;
+    slicer->done = checkpoint->strikes_done;
+    checkpoint->job->seconds += checkpoint->seconds;
+    lf_notifyf(state->plan->options->notify,
+               "resuming %s within a batch of %" PRIu64 " operand sets, %.0f %% through",
+               checkpoint->job->name, checkpoint->sets.stop - checkpoint->sets.first,
+               floor(100 * (double)slicer->done / (double)slicer->strikes));
+    return lf_checkpoint_load(checkpoint, err);
+}
+
+// Nothing is emitted before the last slice, so a commit here holds the checkpoint alone.
+static bool sweep_in_slices(run_state *state, const batch *sets, const lf_sweep *whole,
+                            lf_error *err) {
+    double interval = state->plan->options->checkpoint_seconds, overhead = 0;
+    lf_slicer slicer = lf_slicer_start(state->unit, whole, interval);
+    lf_checkpoint *checkpoint = &state->checkpoint;
+    checkpoint->by_operand = sets->counts;
+    checkpoint->sample = lf_observer_candidates(state->observer);
+    if (!resume_slices(state, &slicer, err))
+        return false;
+    double began = lf_seconds() - checkpoint->seconds, due = lf_seconds() + interval / 2;
+    while (slicer.done < slicer.strikes) {
+        lf_sweep slice = *whole;
+        uint64_t strikes = lf_slicer_next(&slicer, &slice);
+        state->done_before = (double)slicer.done / (double)slicer.strikes;
+        state->done_after = (double)(slicer.done + strikes) / (double)slicer.strikes;
+        double start = lf_seconds();
+        if (!sweep_slice(state, sets, &slice, err))
+            return false;
+        double end = lf_seconds();
+        if (end >= due && slicer.done + strikes < slicer.strikes) {
+            checkpoint->strikes_done = slicer.done + strikes;
+            checkpoint->seconds = end - began;
+            checkpoint->sample = lf_observer_candidates(state->observer);
+            if (!lf_checkpoint_commit(checkpoint, err))
+                return false;
+            due = lf_seconds() + (interval > 0 ? fmax(interval / 2, 9 * (lf_seconds() - end)) : 0);
+            if (overhead == 0 && !lf_slice_overhead(state->unit, whole, &overhead, err))
+                return false;
+        }
+        lf_slicer_advance(&slicer, strikes, end - start,
+                          fmax(interval, SLICE_TO_OVERHEAD * overhead));
+    }
+    return true;
+}
+
+static bool sweep_batch(run_state *state, batch *sets, lf_error *err) {
     const lf_campaign *plan = state->plan;
     lf_tally *tally = &state->tally;
     fill_operands(state, sets);
-    bool observed = state->observer && (plan->request->keep != LF_KEEP_SUMMARY ||
-                                        sets->first < plan->request->histogram_operands);
+    sets->observed = state->observer && (plan->request->keep != LF_KEEP_SUMMARY ||
+                                         sets->first < plan->request->histogram_operands);
     size_t checked = sets_to_check(state, sets);
-    lf_runs clean = {.count = observed ? sets->count : checked,
+    lf_runs clean = {.count = sets->observed ? sets->count : checked,
                      .operands = sets->operands,
                      .results = sets->golden};
     if (clean.count > 0 && !lf_unit_run(state->unit, &clean, err))
@@ -132,9 +195,9 @@ static bool sweep_batch(run_state *state, const batch *sets, lf_error *err) {
     sweep.classes = tally->classes > 1 ? plan->modules.of_site : NULL;
     sweep.progress = report_progress;
     sweep.context = state;
-    if (!(observed ? lf_observer_sweep(state->observer, state->unit, &sweep, sets->first,
-                                       sets->golden, err)
-                   : lf_unit_sweep(state->unit, &sweep, err)))
+    bool sliced = state->checkpoint.sets.stop > 0;
+    if (!(sliced ? sweep_in_slices : sweep_slice)(state, sets, &sweep, err) ||
+        (sets->observed && !lf_observer_finish(state->observer, &sweep, sets->golden, err)))
         return false;
     lf_tally_operand_sets(tally, sets->counts, sets->count);
     if (state->run->operation->done == LF_NET_1)
@@ -160,13 +223,37 @@ static bool compute(lf_job *job, uint64_t first, uint64_t count, lf_error *err) 
     run_state *state = job->context;
     uint64_t limit = state->plan->request->histogram_operands;
     uint64_t early = state->observer && first < limit ? LF_MIN(count, limit - first) : 0;
+    bool resumed = state->checkpoint.strikes_done > 0;
+    double start = lf_seconds();
     state->done_before = 0;
     state->done_after = (double)early / (double)count;
     if (!sweep_sets(state, first, early, err))
         return false;
     state->done_before = state->done_after;
     state->done_after = 1;
-    return sweep_sets(state, first + early, count - early, err);
+    if (!sweep_sets(state, first + early, count - early, err))
+        return false;
+    state->seconds_per_set = resumed ? 0 : (lf_seconds() - start) / (double)count;
+    return true;
+}
+
+// A batch goes in slices unless the last one shows that it will be quick. It must then be a single
+// sweep, and so ends where the histograms do.
+static bool foresee(lf_job *job, lf_range open, uint64_t usual, uint64_t *slow, lf_error *err) {
+    run_state *state = job->context;
+    lf_checkpoint *checkpoint = &state->checkpoint;
+    *checkpoint = (lf_checkpoint){.store = state->store, .run = state->id, .job = job};
+    double expected = state->seconds_per_set * (double)usual;
+    if (expected > 0 && expected <= 2 * state->plan->options->checkpoint_seconds)
+        return true;
+    uint64_t limit = state->plan->request->histogram_operands;
+    if (open.first < limit)
+        open.stop = LF_MIN(open.stop, limit);
+    checkpoint->sets = (lf_range){open.first, LF_MIN(open.stop, open.first + usual)};
+    if (!lf_checkpoint_find(checkpoint, open, err))
+        return false;
+    *slow = checkpoint->sets.stop - checkpoint->sets.first;
+    return true;
 }
 
 // Where rows are kept, writing those of a full batch could put off the commit for long.
@@ -222,7 +309,8 @@ static bool absorb(lf_job *job, const void *bytes, size_t size, lf_error *err) {
 static bool save(lf_job *job, lf_error *err) {
     const run_state *state = job->context;
     const lf_unit_options *settings = lf_unit_settings(state->unit);
-    return lf_publish_run(state->store, state->id, &state->tally, job->done, &state->plan->sites,
+    return lf_checkpoint_drop(state->store, state->id, err) &&
+           lf_publish_run(state->store, state->id, &state->tally, job->done, &state->plan->sites,
                           &state->plan->modules, err) &&
            lf_store_execute(state->store,
                             "UPDATE run_settings SET engine = ?, threads = ? WHERE run_id = ?",
@@ -287,6 +375,7 @@ bool lf_run(const lf_campaign *plan, const lf_run_plan *run, lf_work *work, lf_r
     job.compute = compute;
     job.absorb = absorb;
     job.save = save;
+    job.foresee = plan->request->keep == LF_KEEP_SUMMARY ? foresee : NULL;
     job.extend = plan->request->margin > 0 ? extend_to_margin : NULL;
     bool ok = (!state.store ||
                lf_find_run(state.store, lf_work_campaign(work), operation->name, &state.id, err)) &&

@@ -1,5 +1,6 @@
 // Brings a shard's run into the output of `merge`.
 #include "base/memory.h"
+#include "characterize/checkpoint.h"
 #include "characterize/ledger.h"
 #include "characterize/row_writer.h"
 #include "characterize/run_tables.h"
@@ -128,7 +129,7 @@ bool lf_merge_run(const lf_merge_step *step, lf_error *err) {
               read_sites(step->store, &run, err);
     if (ok && run.sites.count > 0)
         ok = read_modules(step->store, &run, err) && copy_rows(step->store, &run, err) &&
-             publish(step, &run, err);
+             lf_checkpoint_drop(step->store, run.target, err) && publish(step, &run, err);
     for (size_t i = 0; i < run.modules.count; i++)
         free((char *)run.modules.names[i]);
     lf_site_groups_free(&run.modules);

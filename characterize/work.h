@@ -8,6 +8,7 @@
 
 #include "base/hash.h"
 #include "characterize/cluster.h"
+#include "characterize/ranges.h"
 #include "characterize/store.h"
 
 typedef struct {
@@ -62,10 +63,14 @@ struct lf_job {
     bool (*save)(lf_job *job, lf_error *err);
     // Once every item is done, may raise `items` to go on. Not for shards.
     bool (*extend)(lf_job *job, lf_error *err);
+    // For one process with a database, before each call of `compute`, which would get the first
+    // `usual` of the `open` items. Setting `slow` to a number of them gives it those instead, with
+    // all earlier work committed, so that it may commit checkpoints of its own.
+    bool (*foresee)(lf_job *job, lf_range open, uint64_t usual, uint64_t *slow, lf_error *err);
 
     // Kept by lf_work_run, earlier sittings included.
     uint64_t done;
-    double seconds;
+    double seconds; // `compute` adds those of a checkpoint that it goes on from
 };
 
 // Finds the campaign in the database, or adds it.

@@ -23,6 +23,7 @@ typedef struct {
     rank_state *ranks;
     unsigned rank_count;
     double counted_until, commit_due;
+    bool uncommitted; // some rounds are
 } schedule;
 
 static lf_range own_items(const lf_work *work, const lf_job *job) {
@@ -133,8 +134,7 @@ static bool commit(schedule *plan, lf_error *err) {
     lf_store *store = plan->work->store;
     lf_job *job = plan->job;
     double start = lf_seconds(), interval = plan->work->options.checkpoint_seconds;
-    if (!store || (start < plan->commit_due && items_left(plan) > 0))
-        return true;
+    plan->uncommitted = false;
     if ((job->save && !job->save(job, err)) ||
         !lf_ledger_save(store, plan->id, job, &plan->taken, err))
         return false;
@@ -143,6 +143,37 @@ static bool commit(schedule *plan, lf_error *err) {
     double pause = interval > 0 ? fmax(interval / 2, 9 * (lf_seconds() - start)) : 0;
     plan->commit_due = lf_seconds() + pause;
     return lf_store_commit(store, err);
+}
+
+// One call of `compute`, whatever the job's `largest`: a checkpoint may come from another engine.
+static bool run_slow_round(schedule *plan, lf_range items, lf_error *err) {
+    lf_work *work = plan->work;
+    lf_job *job = plan->job;
+    work->done_before = work->done_after = share_done(plan);
+    if (!lf_work_progress(work, 0))
+        return LF_FAIL(err, "interrupted");
+    if ((plan->uncommitted && !commit(plan, err)) || !lf_store_begin(work->store, err) ||
+        !lf_ranges_add(&plan->taken, items, err))
+        return false;
+    work->done_after = share_done(plan);
+    double start = lf_seconds(), earlier = job->seconds;
+    if (!job->compute(job, items.first, items.stop - items.first, err))
+        return false;
+    plan->ranks[0].items = items;
+    adapt(plan, &plan->ranks[0], lf_seconds() - start + job->seconds - earlier);
+    job->done += items.stop - items.first;
+    return true;
+}
+
+static bool run_next_round(schedule *plan, lf_error *err) {
+    lf_job *job = plan->job;
+    lf_range open = lf_ranges_gap(&plan->taken, own_items(plan->work, job));
+    uint64_t usual = LF_MIN(plan->ranks[0].appetite, open.stop - open.first), slow = 0;
+    if (job->foresee && plan->work->store && plan->rank_count == 1 &&
+        !job->foresee(job, open, usual, &slow, err))
+        return false;
+    return slow > 0 ? run_slow_round(plan, (lf_range){open.first, open.first + slow}, err)
+                    : run_round(plan, err);
 }
 
 static bool run_rounds(schedule *plan, lf_error *err) {
@@ -155,13 +186,15 @@ static bool run_rounds(schedule *plan, lf_error *err) {
         plan->ranks[i].appetite = whole_batches(job, alone ? (double)job->largest : 1);
     plan->commit_due = lf_seconds() + plan->work->options.checkpoint_seconds / 2;
     while (items_left(plan) > 0) {
-        if (!run_round(plan, err) ||
+        if (!run_next_round(plan, err) ||
             (job->extend && job->done == job->items && !job->extend(job, err)))
             return false;
         double now = lf_seconds();
         job->seconds += now - plan->counted_until;
         plan->counted_until = now;
-        if (!commit(plan, err))
+        plan->uncommitted = true;
+        if (plan->work->store && (now >= plan->commit_due || items_left(plan) == 0) &&
+            !commit(plan, err))
             return false;
     }
     return true;

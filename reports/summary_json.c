@@ -69,8 +69,9 @@ static json_t *run_json(const lf_run_result *run) {
     put_count(&object, "operands", run->operands);
     put_counts(&object, run->rates.counts);
     put(&object, "seconds", json_real(run->seconds));
-    put(&object, "engine", json_string(lf_engine_names[run->engine]));
-    put_count(&object, "threads", run->threads);
+    bool has_run = run->threads > 0;
+    put(&object, "engine", has_run ? json_string(lf_engine_names[run->engine]) : json_null());
+    put(&object, "threads", has_run ? json_integer(run->threads) : json_null());
     put(&object, "finished", json_boolean(run->operands == run->planned_operands));
     for (int outcome = 0; outcome < LF_OUTCOME_COUNT; outcome++)
         put(&intervals, lf_outcome_names[outcome], interval_json(run->rates.intervals[outcome]));

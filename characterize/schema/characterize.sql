@@ -146,6 +146,22 @@ CREATE TABLE sample_rows (
     PRIMARY KEY (run_id, priority, operand, strike)
 ) WITHOUT ROWID;
 
+-- A batch of operand sets that is partly swept; nothing else in the database includes it. The blobs
+-- are rows of words, coded as jobs.totals.
+CREATE TABLE checkpoints (
+    run_id INTEGER PRIMARY KEY REFERENCES run_settings,
+    version INTEGER NOT NULL,      -- of this row's format; a lineflip ignores all but its own
+    sets_done INTEGER NOT NULL,    -- jobs.done when it was made; it is void once that changes
+    first INTEGER NOT NULL,        -- the batch: first <= operand < stop
+    stop INTEGER NOT NULL,
+    strikes_done INTEGER NOT NULL, -- whole start cycles x the run's sites + sites of the next cycle
+    seconds REAL NOT NULL,
+    sample_count INTEGER NOT NULL,
+    totals BLOB NOT NULL,          -- the job's, with the batch so far
+    by_operand BLOB NOT NULL,      -- masked, state, value and hang of each operand set
+    sample BLOB NOT NULL           -- priority, operand, strike and result of each candidate
+);
+
 -- Typical sizes. Without them SQLite takes a run to have ten rows, and joins two views on `site` by
 -- trying every pair.
 ANALYZE sqlite_master;

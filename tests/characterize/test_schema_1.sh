@@ -19,7 +19,7 @@ expect_old_rows() {
     expect_rows "$1" injections '[length, (map(.cycle) | add), (map(.result) | min, max)]' \
         '[78,350,"0x4300","0xbc6f"]'
     expect_rows "$1" thresholds 'map([.n, .trials, .value_errors, .detected, .below_threshold])' \
-        '[[3,400,16,11,3]]'
+        '[[3,400,18,12,3]]'
     expect_rows "$1" comparisons '[length, (map(.correct) | add)]' '[6,576]'
 }
 

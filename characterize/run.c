@@ -15,7 +15,9 @@
 #include <string.h>
 
 enum {
-    SWEEP_BYTES = 32 << 20, // for the operand sets of one sweep and their results
+    // For the operand sets of one sweep and their results; a GPU needs more to keep busy.
+    SWEEP_BYTES = 32 << 20,
+    GPU_SWEEP_BYTES = 128 << 20,
     ROWS_IN_A_BATCH = 16 << 20,
     IEEE_CHECKED_SETS = 8192, // of drawn ones; on a GPU, checking all would take most of the time
     MARGIN_STEP = 256,
@@ -261,7 +263,9 @@ static void size_batches(const run_state *state, lf_job *job) {
     const lf_operation *operation = state->run->operation;
     lf_keep keep = state->observer ? state->plan->request->keep : LF_KEEP_SUMMARY;
     size_t words = lf_operand_set_words(operation) + lf_words(operation->result_bits);
-    job->largest = LF_MAX(SWEEP_BYTES / (words * sizeof(uint64_t) + sizeof(lf_counts)), 1);
+    size_t bytes =
+        lf_unit_settings(state->unit)->engine == LF_ENGINE_CUDA ? GPU_SWEEP_BYTES : SWEEP_BYTES;
+    job->largest = LF_MAX(bytes / (words * sizeof(uint64_t) + sizeof(lf_counts)), 1);
     job->batch = LF_MIN(LF_MAX(lf_unit_batch(state->unit), 1), job->largest);
     if (keep != LF_KEEP_SUMMARY) {
         // Some three tenths of the sites matter, each in about one cycle.

@@ -11,7 +11,7 @@ enum { MOST_GROWTH = 4, WHOLE_CYCLE_STRETCH = 3 };
 
 static double guess_injections_per_second(const lf_unit_options *settings) {
     if (settings->engine == LF_ENGINE_CUDA)
-        return 2e9;
+        return 1e11;
     return (settings->engine == LF_ENGINE_REFERENCE ? 1e3 : 1e7) * settings->threads;
 }
 

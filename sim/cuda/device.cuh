@@ -10,6 +10,7 @@ constexpr unsigned WARP = 32, WHOLE_WARP = 0xffffffff;
 // Counts by operand set are bit planes that warps add to atomically, in several copies so that few
 // warps meet in one.
 constexpr unsigned COUNTER_COPIES = 16, COUNTER_LEVELS = 48;
+constexpr size_t COUNTER_SIZE = COUNTER_COPIES * LF_GPU_MASKS * COUNTER_LEVELS * WARP; // a block's
 
 using count_t = unsigned long long;
 

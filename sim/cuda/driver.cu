@@ -198,7 +198,7 @@ bool begin_sweep(lf_gpu *handle, const lf_plan *plan, const lf_counters *totals,
 }
 
 device_block copy_block(device_buffer &memory, const lf_program &program, const lf_gpu_block &block,
-                        lf_frame *frames) {
+                        lf_frame *frames, lanes *counters) {
     for (uint32_t cycle = 0; cycle <= block.last_frame; cycle++) {
         frames[cycle] = block.frames[cycle];
         char *copy = memory.copy(reinterpret_cast<const char *>(block.frames[cycle].slots),
@@ -213,7 +213,7 @@ device_block copy_block(device_buffer &memory, const lf_program &program, const 
             memory.copy(block.restless, block.restless_count),
             memory.copy(block.result, program.result_bits),
             memory.copy(block.tasks, block.task_count),
-            memory.zeroed<lanes>(COUNTER_COPIES * LF_GPU_MASKS * COUNTER_LEVELS * WARP),
+            counters,
             block.first_operand,
             0,
             block.task_count,
@@ -250,8 +250,10 @@ bool load_wave(lf_gpu *handle, const lf_gpu_block *blocks, uint32_t count, lf_er
     auto frames =
         static_cast<lf_frame *>(lf_calloc(gpu.job.program.timeout + 1, sizeof(lf_frame), err));
     auto filler = [&](device_buffer &memory) {
+        lanes *counters = memory.take<lanes>(count * COUNTER_SIZE);
         for (uint32_t i = 0; i < count; i++)
-            next.blocks[i] = copy_block(memory, *gpu.program, blocks[i], frames);
+            next.blocks[i] = copy_block(memory, *gpu.program, blocks[i], frames,
+                                        counters ? counters + i * COUNTER_SIZE : nullptr);
         device_block parts[PARTS * LF_GPU_BLOCKS];
         interleave(next.blocks, blocks, count, parts);
         next.task_count = parts[PARTS * count - 1].end_task;
@@ -284,7 +286,11 @@ bool count_wave(lf_gpu *handle, lf_error *err) {
     constexpr unsigned THREADS = 256;
     gpu_state &gpu = state_of(handle);
     wave &loaded = gpu.waves[gpu.current];
-    if (!launch(gpu, loaded.parts, 0, loaded.task_count, nullptr, err))
+    // Not cleared with the copies, which would then wait for the running wave to leave a processor.
+    size_t counter_bytes = loaded.block_count * COUNTER_SIZE * sizeof(lanes);
+    if (!succeeded(cudaMemsetAsync(loaded.blocks[0].counters, 0, counter_bytes, gpu.running),
+                   "count", err) ||
+        !launch(gpu, loaded.parts, 0, loaded.task_count, nullptr, err))
         return false;
     dim3 grid(LF_GPU_LANES / THREADS, loaded.block_count, LF_GPU_MASKS);
     if (gpu.job.sweep.by_operand)

@@ -7,7 +7,7 @@
 
 enum {
     LF_GPU_LANES = 4096, // a warp's: 128 bits a thread
-    LF_GPU_BLOCKS = 16,  // in a wave, so that its longest task is a small part of it
+    LF_GPU_BLOCKS = 64,  // in a wave, so that its longest task is a small part of it
     LF_GPU_MASKS = LF_OUTCOME_COUNT - LF_STATE,
 };
 

@@ -24,6 +24,8 @@ enum {
     REGIONS_PER_STRETCH = 64,
     SITES_PER_STRETCH = 16,
     PASSES_PER_STRETCH = 16,
+    // A GPU's wave has the memory of this many threads, and gives up blocks down to this many.
+    GPU_MEMORY_SHARES = 16,
 };
 
 typedef struct {

@@ -42,7 +42,8 @@ static void lay_out_wave(sweep_job *job) {
 
 // Trades speed for memory, a step at a time.
 static void narrow(lf_vector *engine) {
-    if (engine->lines > 1)
+    bool has_spare_blocks = engine->gpu && engine->trace_count > GPU_MEMORY_SHARES;
+    if (engine->lines > 1 && !has_spare_blocks)
         engine->lines /= 2;
     else if (engine->trace_count > 1)
         engine->trace_count /= 2;

@@ -48,8 +48,8 @@ lf_vector *lf_vector_open(const lf_unit_options *options, lf_engine engine, cons
     vector->lines = MAX_LINES;
     vector->trace_count = gpu ? LF_GPU_BLOCKS : LF_MIN(options->threads, MOST_TRACES);
     vector->trace_capacity = vector->trace_count;
-    vector->trace_bytes =
-        (options->memory ? options->memory : TRACE_BYTES_PER_THREAD) * vector->trace_count;
+    vector->trace_bytes = (options->memory ? options->memory : TRACE_BYTES_PER_THREAD) *
+                          (gpu ? GPU_MEMORY_SHARES : vector->trace_count);
     vector->trace_bytes = LF_MIN(vector->trace_bytes, most_trace_bytes());
     if (gpu)
         vector->trace_bytes = LF_MIN(vector->trace_bytes, gpu->block_bytes);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 // Raise this with any change that makes the same sources give another netlist.
-enum { IMPORT_VERSION = 2 };
+enum { IMPORT_VERSION = 3 };
 enum { CHUNK_BYTES = 1 << 17 };
 
 typedef struct {

@@ -111,7 +111,7 @@ static bool write_part(const lf_workspace *workspace, const lf_circuit *circuit,
 }
 
 bool lf_write_glue(const lf_workspace *workspace, const lf_circuit *circuit) {
-    return write_part(workspace, circuit, "defines.v", write_defines) &&
-           write_part(workspace, circuit, "wrapper.v", write_wrapper) &&
-           write_part(workspace, circuit, "cells.v", write_cells);
+    return write_part(workspace, circuit, LF_DEFINES_FILE, write_defines) &&
+           write_part(workspace, circuit, LF_WRAPPER_FILE, write_wrapper) &&
+           write_part(workspace, circuit, LF_CELLS_FILE, write_cells);
 }

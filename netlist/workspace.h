@@ -9,6 +9,11 @@
 // The module that instantiates the top one, to give it its parameters.
 #define LF_WRAPPER "lineflip_wrapper"
 
+// Yosys looks for an `include in its working folder first, so these must be no user's file names.
+#define LF_DEFINES_FILE "lineflip_defines.v"
+#define LF_WRAPPER_FILE "lineflip_wrapper.v"
+#define LF_CELLS_FILE "lineflip_cells.v"
+
 typedef struct {
     char *staged;   // its name in the workspace
     char *resolved; // a folder as read_slang reports it: past the link, relative to the workspace
@@ -24,8 +29,8 @@ typedef struct {
     lf_error *err;
 } lf_workspace;
 
-// Also writes defines.v, wrapper.v, and cells.v with the library cells of `circuit`. Close the
-// workspace in any case.
+// Also writes the defines, the wrapper, and the library cells of `circuit`. Close the workspace in
+// any case.
 bool lf_workspace_open(lf_workspace *workspace, const lf_sources *sources,
                        const lf_circuit *circuit);
 void lf_workspace_close(lf_workspace *workspace);

@@ -99,24 +99,26 @@ static void write_slang_reader(FILE *script, const lf_workspace *workspace) {
           "--allow-use-before-declare --disable-local-includes",
           script);
     write_include_flags(script, workspace);
-    fputs(" defines.v", script);
+    fputs(" " LF_DEFINES_FILE, script);
     for (size_t i = 0; i < workspace->files.count; i++)
         fprintf(script, " %s", workspace->files.items[i].staged);
-    fprintf(script, " -v cells.v%s\n", has_top ? " wrapper.v --top " LF_WRAPPER : "");
+    fprintf(script, " -v " LF_CELLS_FILE "%s\n",
+            has_top ? " " LF_WRAPPER_FILE " --top " LF_WRAPPER : "");
 }
 
 static void write_own_reader(FILE *script, const lf_workspace *workspace, frontend reader) {
     // Deferred modules are elaborated only with the parameters they are used with, but hide the
     // hierarchy from -auto-top.
     const char *defer = workspace->sources->top ? "-defer" : "";
-    fputs("read_verilog defines.v\n", script);
+    fputs("read_verilog " LF_DEFINES_FILE "\n", script);
     for (size_t i = 0; i < workspace->files.count; i++) {
         fprintf(script, "read_verilog -icells %s%s -I%s", defer, reader == YOSYS_SV ? " -sv" : "",
                 workspace->folders.items[workspace->folder_of_file.items[i]].staged);
         write_include_flags(script, workspace);
         fprintf(script, " %s\n", workspace->files.items[i].staged);
     }
-    fprintf(script, "read_verilog -nooverwrite %s cells.v\nread_verilog -sv wrapper.v\n", defer);
+    fprintf(script, "read_verilog -nooverwrite %s " LF_CELLS_FILE "\n", defer);
+    fputs("read_verilog -sv " LF_WRAPPER_FILE "\n", script);
 }
 
 static bool write_script(const lf_workspace *workspace, frontend reader) {

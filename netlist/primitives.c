@@ -145,6 +145,9 @@ static void build_storage(const instance *cell, lf_net q) {
         bit.data = helper(cell, resets_to_1 ? LF_A | LF_B : LF_A & ~LF_B, bit.data, reset);
         if (kind == RESET_WINS && bit.enable != LF_NET_1)
             bit.enable = helper(cell, LF_A | LF_B, bit.enable, reset);
+    } else if (cell->builder->synthesized && pin_net(cell, 'A', LF_NONE) == q) {
+        // A bit that an asynchronous reset of its register leaves out loads itself: it holds.
+        bit.enable = helper(cell, LF_A & ~LF_B, bit.enable, active(cell, 'L', LF_NET_0));
     } else if (variant_of(cell, 'L')) {
         lf_net load = active(cell, 'L', LF_NET_0), value = pin_net(cell, 'A', LF_NET_0);
         bit.set = helper(cell, LF_A & LF_B, load, value);

@@ -27,7 +27,8 @@ static bool describe(const lf_builder *builder, lf_imported *imported) {
     imported->top = lf_strdup(lf_circuit_text(circuit, builder->top), circuit->err);
     imported->synthesizer = lf_strdup(lf_circuit_text(circuit, circuit->creator), circuit->err);
     imported->warnings =
-        lf_strdup(builder->warnings.count ? builder->warnings.items : "", circuit->err);
+        lf_sprintf(circuit->err, "%s%s", lf_circuit_text(circuit, circuit->caveats),
+                   builder->warnings.count ? builder->warnings.items : "");
     return imported->top && imported->synthesizer && imported->warnings;
 }
 

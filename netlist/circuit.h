@@ -79,6 +79,7 @@ typedef struct {
     lf_map open_bits;     // the reader's key for each of its nets
     const lf_module *top; // if synthesis has settled it
     uint32_t creator;
+    uint32_t caveats; // warnings from synthesis, each ending with a newline
     bool failed;
     bool needs_yosys; // it failed for Verilog that is more than structure
     lf_error *err;

@@ -49,4 +49,7 @@ bool lf_write_glue(const lf_workspace *workspace, const lf_circuit *circuit);
 void lf_read_synthesis(const lf_workspace *workspace, lf_circuit *circuit,
                        lf_fingerprint *fingerprint);
 
+// Refuses, or warns of, RTL that Yosys has read without an error but not as a simulator does.
+void lf_check_misreadings(const lf_workspace *workspace, lf_circuit *circuit);
+
 #endif

@@ -81,7 +81,8 @@ static void find_written_x(lf_circuit *circuit, char *rtlil) {
             module = lf_map_get(&circuit->module_by_name,
                                 lf_names_find(&circuit->names, line + 7 + (line[7] == '\\')));
         else if (module != LF_NONE &&
-                 (strncmp(line, "assign ", 7) == 0 || strncmp(line, "connect ", 8) == 0))
+                 (strncmp(line, "assign ", 7) == 0 || strncmp(line, "connect ", 8) == 0 ||
+                  strncmp(line, "case ", 5) == 0))
             circuit->modules.items[module].writes_x |= has_x(line);
     }
 }
@@ -100,6 +101,8 @@ void lf_read_synthesis(const lf_workspace *workspace, lf_circuit *circuit,
     }
     if (workspace->sources->top && !circuit->failed)
         unwrap(circuit, workspace->sources->top);
+    if (!circuit->failed)
+        lf_check_misreadings(workspace, circuit);
     free(json);
     free(rtlil);
 }

@@ -120,6 +120,56 @@ static void one_x_bit_leaves_the_others_alone(void **state) {
     lf_design_free(&design);
 }
 
+static void includes_of_common_names_are_the_users(void **state) {
+    (void)state;
+    put_file("defines.v", "`define D\n");
+    put_file("cells.v", "`define C 2\n");
+    put_file("wrapper.v", "`define W 4\n");
+    lf_design design =
+        load_verilog("`include \"defines.v\"\n`include \"cells.v\"\n`include \"wrapper.v\"\n"
+                     "module m(input a, output [2:0] y);\n`ifdef D\nassign y = `C + `W + "
+                     "a;\n`endif\nendmodule\n",
+                     "top: m");
+    assert_int_equal(evaluate(&design, 1), 7);
+    lf_design_free(&design);
+}
+
+static void bits_that_a_reset_leaves_out_hold(void **state) {
+    (void)state;
+    lf_design design = load_verilog(
+        "module m(input clk, input [2:0] a, output reg [1:0] y = 3); wire run = a[2];\n"
+        "always @(posedge clk or negedge run) if (!run) y[0] <= 0; else y <= a[1:0];\nendmodule\n",
+        "clock: clk");
+    uint64_t results[5];
+    run_cycles(&design, (uint64_t[]){0, 5, 7, 0, 4}, 5, results);
+    assert_memory_equal(results, ((uint64_t[]){2, 2, 1, 2, 2}), sizeof results);
+    lf_design_free(&design);
+}
+
+static void doubtful_readings_are_never_silent(void **state) {
+    (void)state;
+    lf_design design = load_verilog("module m(input [2:0] a, output [1:0] y);\n"
+                                    "assign y = a[0] ? {a[1], 1'bz} : a[2:1];\nendmodule\n",
+                                    "");
+    assert_non_null(strstr(warnings, "read as 0"));
+    lf_design_free(&design);
+    design = load_verilog("module m(input [1:0] a, output reg y);\n"
+                          "always @* case (a) 2'b1?: y = 1; default: y = 0; endcase\nendmodule\n",
+                          "");
+    assert_true(evaluate(&design, 2) == 0 || strstr(warnings, "read as 0"));
+    lf_design_free(&design);
+    design = load_verilog(
+        "module m(input clk, input [2:0] a, output [1:0] y); wire s = a[0], r = a[1]; reg q, t;\n"
+        "always @(posedge clk, posedge s, posedge r) if (s) q <= 1; else if (r) q <= 0; else q <= "
+        "a[2];\ntask flip(inout x); x = !x; endtask\n"
+        "always @* begin t = a[2]; flip(t); end\nassign y = {t, q};\nendmodule\n",
+        "clock: clk");
+    uint64_t result = evaluate(&design, 3);
+    assert_true(result & 1 || strstr(warnings, "q: this Yosys may mistake"));
+    assert_true(result & 2 || strstr(warnings, "m.v: this Yosys may drop"));
+    lf_design_free(&design);
+}
+
 static void instances_of_yosys_gates_keep_their_names(void **state) {
     (void)state;
     lf_design design = load_verilog(
@@ -160,6 +210,8 @@ static void what_cannot_be_simulated_is_refused(void **state) {
         {"assign y = a[0] & a[1];\nassign y = a[0];", "multiple drivers", ""},
         {"assign y = a[0] & a[1];\nassign y = 0;", "multiple drivers", ""},
         {"absent u(a, y);", "absent", "not part of the design"},
+        {"s u(a); assign y = ^u.i; endmodule module s(input [1:0] i); wire w = ^i;", "'u.i'",
+         "hierarchical"},
         {"assign y = ;", "m.v:2", ""},
         {"reg q; always @(posedge a[0]) q <= a[1];\nassign y = q;", "`clock` is missing", ""}};
     for (size_t i = 0; i < LF_COUNT_OF(cases); i++) {
@@ -321,6 +373,9 @@ int main(void) {
         cmocka_unit_test(redundancy_survives_with_modules_and_lines),
         cmocka_unit_test(memories_latches_inits_and_unknowns),
         cmocka_unit_test(one_x_bit_leaves_the_others_alone),
+        cmocka_unit_test(includes_of_common_names_are_the_users),
+        cmocka_unit_test(bits_that_a_reset_leaves_out_hold),
+        cmocka_unit_test(doubtful_readings_are_never_silent),
         cmocka_unit_test(instances_of_yosys_gates_keep_their_names),
         cmocka_unit_test(names_and_values_stay_text),
         cmocka_unit_test(what_cannot_be_simulated_is_refused),

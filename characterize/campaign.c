@@ -19,8 +19,7 @@ static bool list_runs(const lf_campaign *plan, lf_work *work, uint64_t *left, lf
             return false;
         if (run != 0)
             continue;
-        if ((design == 0 &&
-             !lf_store_design(store, plan->request->design, &plan->sites, &design, err)) ||
+        if ((design == 0 && !lf_store_design(store, plan->request->design, &design, err)) ||
             !lf_store_run(store, campaign, design, plan->request, operation, &plan->sites, err))
             return false;
     }

@@ -19,6 +19,7 @@ struct lf_observer {
     size_t result_words;
     uint64_t seed_key;
     lf_sampler sampler;
+    bool holds_sample; // of a finished batch
     thread_state *threads;
     unsigned thread_count;
 
@@ -197,6 +198,11 @@ static bool pass_progress(void *context, double done) {
     return !sweep->progress || sweep->progress(sweep->context, done);
 }
 
+static bool pass_errand(void *context, lf_error *err) {
+    const lf_sweep *sweep = ((const lf_observer *)context)->sweep;
+    return !sweep->errand || sweep->errand(sweep->context, err);
+}
+
 static bool gather_threads(lf_observer *observer, lf_error *err) {
     for (unsigned i = 0; i < observer->thread_count; i++) {
         thread_state *thread = &observer->threads[i];
@@ -254,12 +260,13 @@ bool lf_observer_sweep(lf_observer *observer, lf_unit *unit, const lf_sweep *swe
     observed.sink = take_group;
     observed.sink_all = observer->request->keep == LF_KEEP_ALL;
     observed.progress = pass_progress;
+    observed.errand = pass_errand;
     observed.context = observer;
     return lf_unit_sweep(unit, &observed, err) && gather_threads(observer, err);
 }
 
 lf_records *lf_observer_candidates(lf_observer *observer) {
-    lf_sampler_settle(&observer->sampler);
+    lf_sampler_trim(&observer->sampler);
     return &observer->sampler.pool;
 }
 
@@ -268,7 +275,15 @@ bool lf_observer_finish(lf_observer *observer, const lf_sweep *whole, const uint
     observer->sweep = whole;
     if (observer->in_histograms)
         observer->tally->sums->histogram_operands += whole->operand_count;
-    lf_sampler_settle(&observer->sampler);
-    return emit_operand_sets(observer, golden, err) &&
-           lf_records_emit(&observer->sampler.pool, observer->work, err);
+    lf_sampler_trim(&observer->sampler);
+    observer->holds_sample = true;
+    return emit_operand_sets(observer, golden, err);
+}
+
+bool lf_observer_emit_sample(lf_observer *observer, lf_error *err) {
+    if (!observer->holds_sample)
+        return true;
+    observer->holds_sample = false;
+    lf_sampler_sort(&observer->sampler);
+    return lf_records_emit(&observer->sampler.pool, observer->work, err);
 }

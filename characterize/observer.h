@@ -20,9 +20,13 @@ bool lf_observer_sweep(lf_observer *observer, lf_unit *unit, const lf_sweep *swe
 // the observer knows.
 lf_records *lf_observer_candidates(lf_observer *observer);
 
-// After the batch's last slice, emits what is left. `golden` has the fault-free results.
+// After the batch's last slice, emits all that is left but the sample. `golden` has the fault-free
+// results.
 bool lf_observer_finish(lf_observer *observer, const lf_sweep *whole, const uint64_t *golden,
                         lf_error *err);
+
+// Emits a finished batch's sample, if it holds one. It must, before it observes the next batch.
+bool lf_observer_emit_sample(lf_observer *observer, lf_error *err);
 
 // No error of a higher priority can enter the stored sample.
 void lf_observer_limit_sample(lf_observer *observer, uint64_t priority);

@@ -87,3 +87,39 @@ bool lf_store_integer(lf_store *store, const char *sql, const lf_value *values, 
         *number = lf_query_integer(&query, 0);
     return lf_query_end(&query);
 }
+
+static void prepare_bulk(lf_bulk *bulk) {
+    sqlite3_str *text = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(text, "%s VALUES (?", bulk->head);
+    for (size_t i = 1; i < bulk->count; i++)
+        sqlite3_str_appendall(text, i % (bulk->count / bulk->rows) ? ",?" : "),(?");
+    sqlite3_str_appendall(text, ")");
+    char *sql = sqlite3_str_finish(text);
+    if (sql)
+        bulk->query = lf_query_start(bulk->store, sql, NULL, bulk->err);
+    else
+        bulk->query.failed = !LF_FAIL(bulk->err, "out of memory");
+    sqlite3_free(sql);
+}
+
+static void run_bulk(lf_bulk *bulk) {
+    if (!bulk->query.statement && !bulk->query.failed)
+        prepare_bulk(bulk);
+    bulk->values[bulk->count] = (lf_value){0};
+    lf_query_run(&bulk->query, bulk->values);
+    bulk->rows = bulk->count = 0;
+}
+
+void lf_bulk_add(lf_bulk *bulk, const lf_value *row) {
+    for (size_t column = 0; column < LF_BULK_COLUMNS && row[column].type != 0; column++)
+        bulk->values[bulk->count++] = row[column];
+    if (++bulk->rows == LF_BULK_ROWS)
+        run_bulk(bulk);
+}
+
+// The last rows, being fewer, need a statement of their own.
+bool lf_bulk_end(lf_bulk *bulk) {
+    if (lf_query_end(&bulk->query) && bulk->rows > 0)
+        run_bulk(bulk);
+    return lf_query_end(&bulk->query);
+}

@@ -37,13 +37,16 @@ static bool copy_design(lf_store *store, run_pair *run, lf_error *err) {
            lf_store_integer(store,
                             "SELECT m.design_id FROM main.designs m JOIN source.designs s"
                             " USING (hash) WHERE s.design_id = ?",
-                            source, &run->design, err) &&
-           lf_store_execute(
-               store,
-               "INSERT OR IGNORE INTO main.design_sites SELECT ?, site_id, name, module,"
-               " source, cell, type, area, is_storage FROM source.design_sites"
-               " WHERE design_id = ?",
-               LF_VALUES(LF_INTEGER(run->design), LF_INTEGER(run->source_design)), err);
+                            source, &run->design, err);
+}
+
+static bool copy_sites(lf_store *store, const run_pair *run, lf_error *err) {
+    return lf_store_execute(
+        store,
+        "INSERT OR IGNORE INTO main.design_sites SELECT r.design_id, site_id, name, module,"
+        " source, cell, type, area, is_storage FROM main.run_settings r, source.design_sites s"
+        " WHERE run_id = ? AND s.design_id = ?",
+        LF_VALUES(LF_INTEGER(run->target), LF_INTEGER(run->source_design)), err);
 }
 
 static bool copy_settings(const lf_merge_step *step, run_pair *run, lf_error *err) {
@@ -128,7 +131,8 @@ bool lf_merge_run(const lf_merge_step *step, lf_error *err) {
               (run.target != 0 || copy_settings(step, &run, err)) &&
               read_sites(step->store, &run, err);
     if (ok && run.sites.count > 0)
-        ok = read_modules(step->store, &run, err) && copy_rows(step->store, &run, err) &&
+        ok = read_modules(step->store, &run, err) && copy_sites(step->store, &run, err) &&
+             copy_rows(step->store, &run, err) &&
              lf_checkpoint_drop(step->store, run.target, err) && publish(step, &run, err);
     for (size_t i = 0; i < run.modules.count; i++)
         free((char *)run.modules.names[i]);

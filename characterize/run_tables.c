@@ -2,6 +2,8 @@
 
 #include "characterize/histogram.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define COUNTS(counts)                                                                             \
@@ -13,32 +15,43 @@ static lf_value integer_unless(uint64_t number, uint64_t absent) {
     return number == absent ? LF_NULL : LF_INTEGER(number);
 }
 
-static bool store_sites(lf_store *store, int64_t design, const lf_netlist *netlist,
-                        const lf_site_list *sites, lf_error *err) {
-    // An area is a float; six digits give back the figure that the library had.
-    lf_query insert =
-        lf_query_start(store,
-                       "INSERT OR IGNORE INTO design_sites VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7,"
-                       " CASE WHEN ?8 > 0 THEN printf('%.6g', ?8) END, ?9)",
-                       NULL, err);
-    for (size_t i = 0; i < sites->count && !insert.failed; i++) {
+// An area is a float; six digits give back the figure that the library had.
+static lf_value area_value(float area) {
+    char text[32];
+    if (area <= 0)
+        return LF_NULL;
+    snprintf(text, sizeof text, "%.6g", (double)area);
+    return LF_REAL(strtod(text, NULL));
+}
+
+bool lf_store_sites(lf_store *store, int64_t run, const lf_netlist *netlist,
+                    const lf_site_list *sites, lf_error *err) {
+    int64_t design = 0, stored = 0;
+    if (!lf_store_integer(store, "SELECT design_id FROM run_settings WHERE run_id = ?",
+                          LF_VALUES(LF_INTEGER(run)), &design, err) ||
+        !lf_store_integer(store, "SELECT count(*) FROM design_sites WHERE design_id = ?",
+                          LF_VALUES(LF_INTEGER(design)), &stored, err))
+        return false;
+    if (stored == netlist->site_count)
+        return true;
+    lf_bulk insert = {.store = store, .err = err, .head = "INSERT OR IGNORE INTO design_sites"};
+    for (size_t i = 0; i < sites->count; i++) {
         const lf_site *site = &netlist->sites[sites->items[i]];
         const char *name = lf_netlist_text(netlist, site->name);
         const char *cell = lf_netlist_text(netlist, site->cell);
         const char *source = lf_netlist_text(netlist, site->source);
-        lf_query_run(&insert,
-                     LF_VALUES(LF_INTEGER(design), LF_INTEGER(sites->items[i]), LF_TEXT(name),
-                               LF_TEXT(lf_netlist_text(netlist, site->module)),
-                               LF_TEXT(*source ? source : NULL),
-                               LF_TEXT(*cell && strcmp(cell, name) != 0 ? cell : NULL),
-                               LF_TEXT(lf_netlist_text(netlist, site->type)), LF_REAL(site->area),
-                               LF_INTEGER(site->storage != LF_NONE)));
+        lf_bulk_add(&insert,
+                    LF_VALUES(LF_INTEGER(design), LF_INTEGER(sites->items[i]), LF_TEXT(name),
+                              LF_TEXT(lf_netlist_text(netlist, site->module)),
+                              LF_TEXT(*source ? source : NULL),
+                              LF_TEXT(*cell && strcmp(cell, name) != 0 ? cell : NULL),
+                              LF_TEXT(lf_netlist_text(netlist, site->type)), area_value(site->area),
+                              LF_INTEGER(site->storage != LF_NONE)));
     }
-    return lf_query_end(&insert);
+    return lf_bulk_end(&insert);
 }
 
-bool lf_store_design(lf_store *store, const lf_design *design, const lf_site_list *sites,
-                     int64_t *id, lf_error *err) {
+bool lf_store_design(lf_store *store, const lf_design *design, int64_t *id, lf_error *err) {
     char hash[LF_HASH_TEXT_SIZE];
     lf_hash_text(design->hash, hash);
     const lf_netlist *netlist = &design->netlist;
@@ -50,8 +63,7 @@ bool lf_store_design(lf_store *store, const lf_design *design, const lf_site_lis
                                       LF_INTEGER(netlist->storage_count)),
                             err) &&
            lf_store_integer(store, "SELECT design_id FROM designs WHERE hash = ?",
-                            LF_VALUES(LF_TEXT(hash)), id, err) &&
-           store_sites(store, *id, netlist, sites, err);
+                            LF_VALUES(LF_TEXT(hash)), id, err);
 }
 
 static bool publish_totals(lf_store *store, int64_t run, const lf_rates *rates,
@@ -108,18 +120,17 @@ bool lf_find_run(lf_store *store, int64_t campaign, const char *operation, int64
 
 static bool publish_sites(lf_store *store, int64_t run, const lf_tally *tally,
                           const lf_site_list *sites, lf_error *err) {
-    lf_query insert =
-        lf_query_start(store, "REPLACE INTO main.site_counts VALUES (?,?,?,?,?,?,?,?)", NULL, err);
-    for (size_t i = 0; i < sites->count && !insert.failed; i++) {
+    lf_bulk insert = {.store = store, .err = err, .head = "REPLACE INTO main.site_counts"};
+    for (size_t i = 0; i < sites->count; i++) {
         uint64_t example = ~tally->examples[i];
         bool found = tally->examples[i] != 0;
-        lf_query_run(&insert,
-                     LF_VALUES(LF_INTEGER(run), LF_INTEGER(sites->items[i]),
-                               COUNTS(tally->by_site[i]),
-                               found ? LF_INTEGER(example >> LF_CYCLE_BITS) : LF_NULL,
-                               found ? LF_INTEGER(example % (1 << LF_CYCLE_BITS)) : LF_NULL));
+        lf_bulk_add(&insert,
+                    LF_VALUES(LF_INTEGER(run), LF_INTEGER(sites->items[i]),
+                              COUNTS(tally->by_site[i]),
+                              found ? LF_INTEGER(example >> LF_CYCLE_BITS) : LF_NULL,
+                              found ? LF_INTEGER(example % (1 << LF_CYCLE_BITS)) : LF_NULL));
     }
-    return lf_query_end(&insert);
+    return lf_bulk_end(&insert);
 }
 
 // Counts only grow, so no row that was written before needs removing.

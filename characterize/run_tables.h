@@ -5,9 +5,12 @@
 #include "characterize/campaign.h"
 #include "characterize/merge.h"
 
-// Finds or adds the design and the sites.
-bool lf_store_design(lf_store *store, const lf_design *design, const lf_site_list *sites,
-                     int64_t *id, lf_error *err);
+// Finds or adds the design.
+bool lf_store_design(lf_store *store, const lf_design *design, int64_t *id, lf_error *err);
+
+// Adds those of the run's sites that its design lacks. They must be there before its first counts.
+bool lf_store_sites(lf_store *store, int64_t run, const lf_netlist *netlist,
+                    const lf_site_list *sites, lf_error *err);
 
 // Adds a run with nothing done yet.
 bool lf_store_run(lf_store *store, int64_t campaign, int64_t design, const lf_request *request,

@@ -47,7 +47,7 @@ static uint64_t select_rank(uint64_t *values, size_t count, size_t rank) {
 }
 
 // Any that tie with the last stay too; the database cuts the sample to its exact size.
-static void drop_worst(lf_sampler *sampler) {
+void lf_sampler_trim(lf_sampler *sampler) {
     lf_records *pool = &sampler->pool;
     if (pool->count <= sampler->size)
         return;
@@ -67,7 +67,7 @@ void lf_sampler_take(lf_sampler *sampler, lf_records *candidates) {
     pthread_mutex_lock(&sampler->lock);
     for (size_t i = 0; i < candidates->count; i++) {
         if (pool->count == pool->capacity)
-            drop_worst(sampler);
+            lf_sampler_trim(sampler);
         const uint64_t *record = lf_record(candidates, i);
         if (*record <= sampler->limit)
             memcpy(lf_record(pool, pool->count++), record, pool->stride * sizeof *record);
@@ -81,8 +81,7 @@ static int compare_priorities(const void *first, const void *second) {
     return (*a > *b) - (*a < *b);
 }
 
-void lf_sampler_settle(lf_sampler *sampler) {
+void lf_sampler_sort(lf_sampler *sampler) {
     lf_records *pool = &sampler->pool;
-    drop_worst(sampler);
     qsort(lf_record(pool, 0), pool->count, pool->stride * sizeof(uint64_t), compare_priorities);
 }

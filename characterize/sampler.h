@@ -67,7 +67,10 @@ void lf_sampler_free(lf_sampler *sampler);
 // Takes a thread's candidates out of its buffer.
 void lf_sampler_take(lf_sampler *sampler, lf_records *candidates);
 
-// Leaves only the best in the pool, in order.
-void lf_sampler_settle(lf_sampler *sampler);
+// Leaves only the best in the pool.
+void lf_sampler_trim(lf_sampler *sampler);
+
+// Puts the pool in order of priority.
+void lf_sampler_sort(lf_sampler *sampler);
 
 #endif

@@ -86,4 +86,21 @@ double lf_query_real(const lf_query *query, int column);
 // "" for NULL; valid until the next row.
 const char *lf_query_text(const lf_query *query, int column);
 
+enum { LF_BULK_ROWS = 32, LF_BULK_COLUMNS = 9 };
+
+// Inserts rows several to a statement, which is far quicker than one by one. Start from the store,
+// the error and `head`, such as "REPLACE INTO t". Text and blobs must last until lf_bulk_end.
+typedef struct {
+    lf_store *store;
+    lf_error *err;
+    const char *head;
+    lf_query query;
+    size_t rows, count; // waiting in `values`
+    lf_value values[LF_BULK_ROWS * LF_BULK_COLUMNS + 1];
+} lf_bulk;
+
+// As with a query, only lf_bulk_end needs checking.
+void lf_bulk_add(lf_bulk *bulk, const lf_value *row);
+bool lf_bulk_end(lf_bulk *bulk);
+
 #endif

@@ -3,6 +3,7 @@
 #include "cli/help.h"
 
 #include <errno.h>
+#include <sqlite3.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -70,5 +71,7 @@ static void check_output(void) {
 }
 
 int main(int argc, char **argv) {
+    // Its statistics take a lock at every allocation.
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     return atexit(check_output) == 0 ? dispatch(argc, argv) : CLI_FAILED;
 }

@@ -105,6 +105,10 @@ typedef struct {
     // Optional. Called now and then on the calling thread with the share done, 0 to 1. Returning
     // false stops the sweep, which then fails with "interrupted".
     bool (*progress)(void *context, double done);
+
+    // Optional: other work for the calling thread, done while the rest of the threads sweep. An
+    // engine calls it any number of times, or never. Returning false stops the sweep.
+    bool (*errand)(void *context, lf_error *err);
 } lf_sweep;
 
 // Fails, naming the operands, if a fault-free run never signals `done`.

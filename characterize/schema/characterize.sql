@@ -9,7 +9,7 @@ CREATE TABLE designs (
     stored_bits INTEGER NOT NULL
 );
 
--- The sites that some run injects. site_id is the index in the netlist.
+-- The sites that some run has counts for. site_id is the index in the netlist.
 CREATE TABLE design_sites (
     design_id INTEGER NOT NULL REFERENCES designs,
     site_id INTEGER NOT NULL,

@@ -165,10 +165,16 @@ static void work_through(sweep_job *job, sweep_worker *worker, block_trace *trac
 
 static void follow_wave(sweep_job *job) {
     lf_vector *engine = job->engine;
+    const lf_sweep *sweep = job->plan.sweep;
 #pragma omp parallel num_threads((int)engine->options->threads)
-    for (uint32_t i = 0, thread = (uint32_t)omp_get_thread_num(); i < job->trace_count; i++)
-        work_through(job, engine->workers[thread],
-                     &engine->traces[(thread + i) % job->trace_count]);
+    {
+        uint32_t thread = (uint32_t)omp_get_thread_num();
+        sweep_worker *worker = engine->workers[thread];
+        if (thread == 0 && sweep->errand && !sweep->errand(sweep->context, &worker->error))
+            fail_job(job, &worker->error);
+        for (uint32_t i = 0; i < job->trace_count; i++)
+            work_through(job, worker, &engine->traces[(thread + i) % job->trace_count]);
+    }
 }
 
 // The frames of a lone operand set have no limit, so one whose `done` never comes could fill the

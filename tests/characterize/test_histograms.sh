@@ -68,3 +68,11 @@ reach = 2.04523 * math.sqrt(sum((y - rate * x) ** 2 for x, y in sets) * 30 / 29)
 low, high = db.execute('SELECT state_low, state_high FROM runs').fetchone()
 assert low < rate < high and abs((high - low) / 2 / reach - 1) < 0.01, (low, high, rate, reach)
 PYTHON
+
+# The sample is written while later operand sets are swept, and is that of a run without them.
+sampled='SELECT * FROM sample_rows; SELECT * FROM histograms; SELECT * FROM design_sites'
+quietly "${example[@]}" --operands 20 -o first.db
+quietly "${example[@]}" --operands 9000 --histograms 20 --threads 2 -o longer.db
+[[ $(ask first.db 'SELECT count(*) FROM sample') -gt 1000 ]] || fail "too small a sample"
+expect_equal "$(ask first.db "$sampled" | sha256sum)" "$(ask longer.db "$sampled" | sha256sum)" \
+    "a sample written beside a sweep"

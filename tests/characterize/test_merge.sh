@@ -50,6 +50,16 @@ for shard in 5 4 3 2 1; do
 done
 expect_same_rows "$(fingerprint few.db)" shared.db "shards in one file"
 
+# An empty shard has no sites to give, wherever it comes in the list.
+quietly "${example[@]}" --operands 1 -o one.db
+for shard in 1 2 3; do
+    quietly "${example[@]}" --operands 1 --shard $shard/3 -o lone$shard.db
+done
+quietly "$LINEFLIP" merge lone{1,2,3}.db -o forward.db
+quietly "$LINEFLIP" merge lone{3,2,1}.db -o backward.db
+expect_same_rows "$(fingerprint one.db)" forward.db "empty shards"
+expect_same_rows "$(fingerprint one.db)" backward.db "empty shards, in the other order"
+
 # A sample that is full, so that each shard's must be cut.
 ((LINEFLIP_SANITIZED)) && exit
 large=("${example[@]}" --operands 130)

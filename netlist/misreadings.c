@@ -38,7 +38,11 @@ static void refuse_hierarchical_names(lf_circuit *circuit, const char *log) {
             continue;
         uint32_t undriven = lf_circuit_format(circuit, ".\\%s is used but has no driver",
                                               lf_circuit_text(circuit, name));
-        if (strstr(log, lf_circuit_text(circuit, undriven)))
+        // The new wire has one bit, so selecting another leaves no undriven use behind.
+        uint32_t selected = lf_circuit_format(circuit, "out of bounds on signal `\\%s'",
+                                              lf_circuit_text(circuit, name));
+        if (strstr(log, lf_circuit_text(circuit, undriven)) ||
+            strstr(log, lf_circuit_text(circuit, selected)))
             lf_circuit_fail(circuit, 0,
                             "Yosys cannot follow the hierarchical name '%s': bring the signal out "
                             "through a port",

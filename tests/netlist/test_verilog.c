@@ -212,6 +212,12 @@ static void what_cannot_be_simulated_is_refused(void **state) {
         {"absent u(a, y);", "absent", "not part of the design"},
         {"s u(a); assign y = ^u.i; endmodule module s(input [1:0] i); wire w = ^i;", "'u.i'",
          "hierarchical"},
+        {"s u(a); assign y = u.i[1]; endmodule module s(input [1:0] i); wire w = ^i;", "'u.i'",
+         "hierarchical"},
+        {"s u(a); assign y = ^u.i[2:1]; endmodule module s(input [1:0] i); wire w = ^i;", "'u.i'",
+         "hierarchical"},
+        {"s u(a); assign y = u.i[a[0]]; endmodule module s(input [1:0] i); wire w = ^i;", "'u.i'",
+         "hierarchical"},
         {"assign y = ;", "m.v:2", ""},
         {"reg q; always @(posedge a[0]) q <= a[1];\nassign y = q;", "`clock` is missing", ""}};
     for (size_t i = 0; i < LF_COUNT_OF(cases); i++) {

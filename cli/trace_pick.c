@@ -130,6 +130,23 @@ static bool search_run(search *self, const lf_query *run, lf_error *err) {
     return !self->found || adopt_run(self, run, err);
 }
 
+// Says why nothing was found, and so always fails.
+static bool explain_absence(const search *self, lf_error *err) {
+    const cli_trace_request *request = self->request;
+    lf_query site = lf_query_start(self->store, "SELECT 1 FROM sites WHERE site = ?1 LIMIT 1",
+                                   LF_VALUES(LF_TEXT(request->site)), err);
+    bool struck = lf_query_next(&site);
+    if (!lf_query_end(&site))
+        return false;
+    if (request->site && !struck)
+        return LF_FAIL(err, "%s has no site '%s'; `lineflip export --table sites` lists its sites",
+                       request->database, request->site);
+    return LF_FAIL(err,
+                   "%s stores no such injection. Every run keeps some of its value errors; hangs "
+                   "need --keep errors, and the other outcomes --keep all",
+                   request->database);
+}
+
 static bool search_runs(search *self, lf_error *err) {
     const cli_trace_request *request = self->request;
     const cli_fault_options *fault = &request->fault;
@@ -150,11 +167,7 @@ static bool search_runs(search *self, lf_error *err) {
     if (!any_run)
         return LF_FAIL(err, "%s has no such run; `lineflip export --table runs` lists its runs",
                        request->database);
-    return self->found ||
-           LF_FAIL(err,
-                   "%s stores no such injection. Every run keeps some of its value errors; hangs "
-                   "need --keep errors, and the other outcomes --keep all",
-                   request->database);
+    return self->found || explain_absence(self, err);
 }
 
 bool cli_trace_pick_find(cli_trace_request *request, cli_trace_pick *pick, lf_error *err) {

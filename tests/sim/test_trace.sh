@@ -85,6 +85,7 @@ PATH=$(dirname "$LINEFLIP"):$PATH bash -c "$(tail -1 picked.txt)" >repeated.txt
 expect_equal "$(head -n -3 picked.txt)" "$(<repeated.txt)" "the printed command"
 
 expect_exit 1 'no such run' "$LINEFLIP" trace runs.db --run 3
+expect_exit 1 "has no site 'misspelt'" "$LINEFLIP" trace runs.db --site misspelt
 expect_exit 1 'need --keep errors' "$LINEFLIP" trace runs.db --run 1 --outcome hang
 expect_exit 2 'would overwrite' "$LINEFLIP" trace runs.db --vcd runs.db
 sqlite3 runs.db "UPDATE run_settings SET fault = 'stuck0'"

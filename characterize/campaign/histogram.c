@@ -1,6 +1,7 @@
 #include "characterize/campaign/histogram.h"
 
 #include "base/base.h"
+#include "characterize/campaign/bit_counter.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,18 +16,21 @@ enum {
     BIT = RELATIVE + 2 * RELATIVE_REACH + 1,
 };
 
+// From this many errors on, all 64 lanes are worked on at once.
+enum { LEAST_DENSE_LANES = 8, NO_FRACTION_BIN = 104 };
+
 struct lf_histogram {
     uint32_t result_bits;
     bool is_float;
     unsigned widening;                     // the shift that puts a float's fields in a double's
     uint64_t sign, infinity, least_normal; // as bits
     double scale;                          // makes up for the exponent's other bias
-    // Most errors lie within 8 neighbouring bits of the lowest word, and are counted by the lowest
-    // of those and the other 7. The rest of that word's are counted by the value of each byte.
-    uint64_t patterns[64][128], bytes[8][256];
-    // Errors within the fraction of a normal number, by their ulp bin and by whether their leading
-    // digits are less than the number's.
-    uint64_t in_fraction[64][2];
+    // The errors of dense lanes: the bits that they flip; and their number by how many bits that is
+    // and, if these are in a normal number's fraction, by twice the ulp bin plus whether the
+    // error's leading digits are less than the number's. Neighbouring lanes often share a counter,
+    // so odd and even ones are apart.
+    lf_bit_counter bits;
+    uint64_t shapes[65][NO_FRACTION_BIN + 1][2];
     uint64_t counters[];
 };
 
@@ -106,89 +110,116 @@ static void add_size(lf_histogram *histogram, uint64_t golden, uint64_t error, u
     counters[RELATIVE + relative_bin(ratio)] += weight;
 }
 
-// Without a population-count instruction in the baseline, the builtin would be a call.
-static size_t count_ones(uint64_t word) {
+// The builtin would be a call, as the baseline has no such instruction, nor have its vectors.
+static inline uint64_t count_ones(uint64_t word) {
     word -= word >> 1 & 0x5555555555555555;
     word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
-    return ((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+    word = (word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f;
+    word += word >> 8;
+    word += word >> 16;
+    return (word + (word >> 32)) & 127;
 }
 
-static void add_bits(lf_histogram *histogram, const lf_group *group, size_t lane, uint64_t weight) {
+static void add_lane(lf_histogram *histogram, const lf_group *group, size_t lane, uint64_t weight) {
     const uint64_t *error = group->error + lane * group->error_words;
     uint64_t *bits = histogram->counters + BIT;
     size_t flipped = 0;
-    for (size_t i = 0; i < group->error_words; i++) {
-        size_t place = group->error_places[i];
-        flipped += count_ones(error[i]);
-        for (uint64_t rest = place ? error[i] : 0; rest; rest &= rest - 1)
-            bits[64 * place + (size_t)__builtin_ctzll(rest)] += weight;
-        if (place == 0)
-#pragma GCC unroll 8
-            for (int byte = 0; byte < 8; byte++)
-                histogram->bytes[byte][error[i] >> (8 * byte) & 255] += weight;
-    }
+    for (size_t i = 0; i < group->error_words; i++)
+        for (uint64_t rest = error[i]; rest; rest &= rest - 1, flipped++)
+            bits[64 * (size_t)group->error_places[i] + (size_t)__builtin_ctzll(rest)] += weight;
     bits[histogram->result_bits + flipped - 1] += weight;
+    if (histogram->is_float)
+        add_size(histogram, group->golden[lane], *error, weight);
+}
+
+// The bits of the binary64 number that equals an integer below 2^52.
+static inline uint64_t as_binary64(uint64_t integer) {
+    union {
+        uint64_t bits;
+        double value;
+    } number = {integer | UINT64_C(0x433) << 52};
+    number.value -= 0x1p52;
+    return number.bits;
+}
+
+// Finds each lane's place in `shapes`. Returns the lanes whose errors have no bin there.
+LF_WIDEST_VECTORS static uint64_t find_shapes(const lf_histogram *histogram,
+                                              const uint64_t *restrict golden,
+                                              const uint64_t *restrict errors,
+                                              uint64_t *restrict places) {
+    const uint64_t least_normal = histogram->least_normal, infinity = histogram->infinity;
+    const uint64_t fraction = histogram->is_float ? least_normal - 1 : 0,
+                   widening = histogram->widening;
+    uint64_t others = 0;
+#pragma omp simd reduction(| : others)
+    for (uint64_t lane = 0; lane < 64; lane++) {
+        uint64_t error = errors[lane], was = golden[lane] & fraction, is = (was ^ error) & fraction;
+        uint64_t exponent = golden[lane] & infinity;
+        uint64_t is_other = (uint64_t)((error & ~fraction) != 0) | (is == was) | (exponent == 0) |
+                            (exponent == infinity);
+        uint64_t steps = as_binary64((int64_t)is < (int64_t)was ? was - is : is - was);
+        uint64_t bin =
+            2 * ((steps >> 52) - 1023) + (((steps << 12 >> 12) - (was << widening)) >> 63);
+        places[lane] =
+            2 * (count_ones(error) * (NO_FRACTION_BIN + 1) + (is_other ? NO_FRACTION_BIN : bin)) +
+            lane % 2;
+        others |= is_other << lane;
+    }
+    return others;
+}
+
+static void add_dense(lf_histogram *histogram, const uint64_t *golden, const uint64_t *errors,
+                      uint64_t lanes, const uint8_t weights[64]) {
+    uint64_t places[64], *shapes = histogram->shapes[0][0];
+    uint64_t others = find_shapes(histogram, golden, errors, places) & lanes;
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < 64; lane++)
+        shapes[places[lane]] += weights[lane];
+    lf_bit_counter_add(&histogram->bits, errors, weights);
+    for (; histogram->is_float && others; others &= others - 1) {
+        int lane = __builtin_ctzll(others);
+        add_size(histogram, golden[lane], errors[lane], weights[lane]);
+    }
 }
 
 void lf_histogram_add(lf_histogram *histogram, const lf_group *group, size_t word) {
     uint8_t weights[64];
-    const uint64_t least_normal = histogram->least_normal, infinity = histogram->infinity;
-    const unsigned to_top = 11 + histogram->widening;
-    const bool is_narrow = histogram->result_bits <= 64, is_float = histogram->is_float;
-    for (uint64_t left = lf_group_weights(group, word, weights); left; left &= left - 1) {
-        size_t lane = 64 * word + (size_t)__builtin_ctzll(left);
-        uint64_t weight = group->span.times ? group->span.times : weights[lane % 64],
-                 error = is_narrow ? group->error[lane] : UINT64_MAX;
-        unsigned lowest = (unsigned)__builtin_ctzll(error);
-        if (error >> lowest < 256)
-            histogram->patterns[lowest][error >> lowest >> 1] += weight;
-        else
-            add_bits(histogram, group, lane, weight);
-        if (!is_float)
-            continue;
-        uint64_t golden = group->golden[lane];
-        if (error >= least_normal ||
-            (golden & infinity) - least_normal >= infinity - least_normal) {
-            add_size(histogram, golden, error, weight);
-            continue;
-        }
-        uint64_t steps = (uint64_t)llabs((long long)((golden ^ error) - golden));
-        unsigned zeros = (unsigned)__builtin_clzll(steps);
-        histogram->in_fraction[63 - zeros][steps << zeros < (golden | least_normal) << to_top] +=
-            weight;
+    size_t first = 64 * word;
+    uint64_t lanes = lf_group_weights(group, word, weights);
+    if (histogram->result_bits <= 64 && first + 64 <= group->lanes &&
+        count_ones(lanes) >= LEAST_DENSE_LANES) {
+        add_dense(histogram, group->golden + first, group->error + first, lanes, weights);
+        return;
+    }
+    for (; lanes; lanes &= lanes - 1) {
+        size_t lane = (size_t)__builtin_ctzll(lanes);
+        add_lane(histogram, group, first + lane,
+                 group->span.times ? group->span.times : weights[lane]);
     }
 }
 
-static void drain_shortcuts(lf_histogram *histogram) {
+static void drain_dense(lf_histogram *histogram) {
     uint64_t *counters = histogram->counters;
-    for (size_t lowest = 0; lowest < LF_MIN(histogram->result_bits, 64); lowest++) {
-        for (uint64_t pattern = 1; pattern < 256; pattern += 2) {
-            uint64_t count = histogram->patterns[lowest][pattern / 2];
-            for (uint64_t rest = count ? pattern : 0; rest; rest &= rest - 1)
-                counters[BIT + lowest + (size_t)__builtin_ctzll(rest)] += count;
-            if (count)
-                counters[BIT + histogram->result_bits + count_ones(pattern) - 1] += count;
-        }
-        for (size_t byte = 0; byte < 256; byte++)
-            if (byte >> lowest % 8 & 1)
-                counters[BIT + lowest] += histogram->bytes[lowest / 8][byte];
-    }
-    size_t fraction_bits = histogram->is_float ? 52 - histogram->widening : 0;
-    for (size_t bin = 0; bin < fraction_bits; bin++) {
-        for (size_t is_less = 0; is_less < 2; is_less++) {
-            uint64_t count = histogram->in_fraction[bin][is_less];
+    size_t bits = LF_MIN(histogram->result_bits, 64), fraction_bits = 52 - histogram->widening;
+    lf_bit_counter_drain(&histogram->bits, bits, counters + BIT);
+    for (size_t flipped = 1; flipped <= bits; flipped++) {
+        for (size_t bin = 0; bin <= NO_FRACTION_BIN; bin++) {
+            uint64_t *pair = histogram->shapes[flipped][bin], count = pair[0] + pair[1];
+            if (count == 0)
+                continue;
+            pair[0] = pair[1] = 0;
+            counters[BIT + histogram->result_bits + flipped - 1] += count;
+            if (bin == NO_FRACTION_BIN)
+                continue;
             counters[SAME_SIGN] += count;
-            counters[ULP + bin] += count;
-            counters[RELATIVE + RELATIVE_REACH + bin - fraction_bits - is_less] += count;
+            counters[ULP + bin / 2] += count;
+            counters[RELATIVE + RELATIVE_REACH + bin / 2 - fraction_bits - bin % 2] += count;
         }
     }
-    memset(histogram->patterns, 0, sizeof histogram->patterns);
-    memset(histogram->bytes, 0, sizeof histogram->bytes);
-    memset(histogram->in_fraction, 0, sizeof histogram->in_fraction);
 }
 
 void lf_histogram_drain(lf_histogram *histogram, uint64_t *counters) {
-    drain_shortcuts(histogram);
+    drain_dense(histogram);
     for (size_t i = 0; i < lf_histogram_size(histogram->result_bits); i++) {
         counters[i] += histogram->counters[i];
         histogram->counters[i] = 0;

@@ -115,7 +115,8 @@ static bool absorb(lf_job *job, const void *bytes, size_t size, lf_error *err) {
 
 static bool save(lf_job *job, lf_error *err) {
     run_state *state = job->context;
-    return lf_run_catch_up(state, err) && lf_checkpoint_drop(state->store, state->id, err) &&
+    return lf_run_catch_up(state, err) && lf_row_writer_flush(state->writer, err) &&
+           lf_checkpoint_drop(state->store, state->id, err) &&
            lf_publish_run(state->store, state->id, &state->tally, job, &state->plan->sites, err) &&
            lf_store_engine(state->store, state->id, lf_unit_settings(state->unit), err);
 }
@@ -158,8 +159,7 @@ bool lf_run(const lf_campaign *plan, const lf_run_plan *run, lf_work *work, lf_r
                         err);
     lf_row_writer_close(state.writer);
     lf_observer_close(state.observer);
-    if (state.unit)
-        lf_unit_close(state.unit);
+    lf_unit_close(state.unit);
     lf_tally_free(&state.tally);
     return ok;
 }

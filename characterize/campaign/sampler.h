@@ -50,10 +50,10 @@ static inline uint64_t lf_priority_candidates(uint64_t key, uint64_t lanes, uint
 
 static inline uint64_t lf_priority(uint64_t key, const uint64_t shared[LF_SHARED_PRIORITY_BITS],
                                    unsigned lane) {
-    uint64_t leading = 0;
+    uint64_t leading = 0, bit = UINT64_C(1) << lane;
 #pragma GCC unroll 12
     for (unsigned i = 0; i < LF_SHARED_PRIORITY_BITS; i++)
-        leading = 2 * leading + (shared[i] >> lane & 1);
+        leading = 2 * leading + ((shared[i] & bit) != 0);
     unsigned rest = LF_PRIORITY_BITS - LF_SHARED_PRIORITY_BITS;
     return leading << rest | lf_hash_word(key, LF_SHARED_PRIORITY_BITS + lane) >> (64 - rest);
 }
@@ -62,6 +62,9 @@ static inline uint64_t lf_priority(uint64_t key, const uint64_t shared[LF_SHARED
 typedef struct {
     lf_records pool;
     size_t size;
+    uint32_t *bands; // counts all that were ever taken, by their rough priority
+    unsigned last_band;
+    size_t taken;              // up to that band
     uint32_t *buckets, *order; // room for sorting
     uint64_t *spare;           // one record
     _Atomic uint64_t limit;    // no error of a higher priority can end up in the sample

@@ -106,8 +106,13 @@ static bool reach_present_schema(lf_store *store, lf_error *err) {
         !lf_store_integer(store, "PRAGMA user_version", NULL, &version, err) ||
         (pages > 0 && !check_marks(store, id, version, err)))
         return false;
+    // A new file has nothing to lose yet, and each wait for the disk would show in a short run.
+    store->unsynced = lf_store_is_writable(store) && pages == 0;
     if (lf_store_is_writable(store))
-        return lf_migrate(store, version, err);
+        return (!store->unsynced ||
+                lf_store_script(store, "PRAGMA page_size = 16384; PRAGMA synchronous = OFF",
+                                err)) &&
+               lf_migrate(store, version, err);
     if (pages == 0)
         return LF_FAIL(err, "%s holds no results yet", store->path);
     return lf_migrate_in_memory(store, version, err) &&
@@ -178,7 +183,8 @@ lf_store *lf_store_open(const char *path, lf_store_mode mode, lf_notify notify, 
     lf_store *store = NULL;
     if (!LF_NEW(store, 1, err))
         return NULL;
-    *store = (lf_store){.path = lf_strdup(path, err), .notify = notify, .writer_lock = -1};
+    *store = (lf_store){
+        .path = lf_strdup(path, err), .notify = notify, .writer_lock = -1, .opened = lf_seconds()};
     store->accepted =
         store->path && (mode == LF_STORE_WRITE ? open_writer(store, err) : open_reader(store, err));
     if (store->accepted)
@@ -208,6 +214,9 @@ void lf_store_close(lf_store *store) {
     if (store->accepted && store->writer_lock >= 0)
         leave_write_ahead(store);
     sqlite3_close(store->connection);
+    if (store->accepted && store->unsynced && fdatasync(store->writer_lock) != 0)
+        lf_notifyf(store->notify, "warning: %s may not have reached the disk whole: %s",
+                   store->path, strerror(errno));
     // Only now: closing any descriptor of a file drops the locks that SQLite holds on it.
     if (store->writer_lock >= 0)
         close(store->writer_lock);
@@ -219,17 +228,29 @@ void lf_store_close(lf_store *store) {
 bool lf_store_begin(lf_store *store, lf_error *err) {
     if (!sqlite3_get_autocommit(store->connection))
         return true;
-    // Checkpoints after every commit keep the log short and the main file up to date.
     store->write_ahead =
         store->write_ahead ||
-        lf_store_script(store,
-                        "PRAGMA main.journal_mode = WAL; PRAGMA main.synchronous = NORMAL;"
-                        "PRAGMA main.cache_size = -32768; PRAGMA main.secure_delete = 0;"
-                        "PRAGMA wal_autocheckpoint = 1",
-                        err);
+        ((store->unsynced || lf_store_script(store, "PRAGMA main.synchronous = NORMAL", err)) &&
+         lf_store_script(store,
+                         "PRAGMA main.journal_mode = WAL; PRAGMA main.cache_size = -32768;"
+                         "PRAGMA main.secure_delete = 0; PRAGMA wal_autocheckpoint = 0",
+                         err));
     return store->write_ahead && lf_store_script(store, "BEGIN", err);
 }
 
+// A checkpoint after every commit keeps the log short and the main file up to date. A run of under
+// a second needs only the one at its end.
 bool lf_store_commit(lf_store *store, lf_error *err) {
-    return sqlite3_get_autocommit(store->connection) || lf_store_script(store, "COMMIT", err);
+    if (sqlite3_get_autocommit(store->connection))
+        return true;
+    if (!lf_store_script(store, "COMMIT", err))
+        return false;
+    if (store->checkpoints || lf_seconds() - store->opened < 1)
+        return true;
+    store->checkpoints = true;
+    store->unsynced = false;
+    return lf_store_script(store,
+                           "PRAGMA main.synchronous = NORMAL; PRAGMA wal_autocheckpoint = 1; "
+                           "PRAGMA main.wal_checkpoint",
+                           err);
 }

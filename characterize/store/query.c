@@ -115,8 +115,9 @@ static void prepare_bulk(lf_bulk *bulk) {
         sqlite3_str_appendall(text, i % (bulk->count / bulk->rows) ? ",?" : "),(?");
     sqlite3_str_appendall(text, ")");
     char *sql = sqlite3_str_finish(text);
+    bulk->values[bulk->count] = (lf_value){0};
     if (sql)
-        bulk->query = lf_query_start(bulk->store, sql, NULL, bulk->err);
+        bulk->query = lf_query_start(bulk->store, sql, bulk->values, bulk->err);
     else
         bulk->query.failed = !LF_FAIL(bulk->err, "out of memory");
     sqlite3_free(sql);
@@ -125,14 +126,27 @@ static void prepare_bulk(lf_bulk *bulk) {
 static void run_bulk(lf_bulk *bulk) {
     if (!bulk->query.statement && !bulk->query.failed)
         prepare_bulk(bulk);
-    bulk->values[bulk->count] = (lf_value){0};
-    lf_query_run(&bulk->query, bulk->values);
+    lf_query_run(&bulk->query, NULL);
     bulk->rows = bulk->count = 0;
 }
 
+static bool is_same(const lf_value *a, const lf_value *b) {
+    return a->type == b->type && a->integer == b->integer && a->bytes == b->bytes &&
+           a->type != LF_IS_REAL;
+}
+
+// The first rows wait in `values` for their statement. Later ones are bound at once, and only where
+// they differ from the row that had their place.
 void lf_bulk_add(lf_bulk *bulk, const lf_value *row) {
-    for (size_t column = 0; column < LF_BULK_COLUMNS && row[column].type != 0; column++)
-        bulk->values[bulk->count++] = row[column];
+    for (size_t column = 0; column < LF_BULK_COLUMNS && row[column].type != 0; column++) {
+        lf_value *slot = &bulk->values[bulk->count++];
+        if (is_same(slot, &row[column]))
+            continue;
+        *slot = row[column];
+        if (bulk->query.statement &&
+            bind_value(bulk->query.statement, (int)bulk->count, slot) != SQLITE_OK)
+            fail(&bulk->query);
+    }
     if (++bulk->rows == LF_BULK_ROWS)
         run_bulk(bulk);
 }

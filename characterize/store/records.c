@@ -7,7 +7,7 @@ enum { USUAL_WORDS = 3 * 4096 };
 size_t lf_record_words(lf_record_kind kind, const lf_operation *operation) {
     if (kind == LF_RECORD_BLOCK)
         return 1;
-    size_t before_result = kind == LF_RECORD_SAMPLE ? 3
+    size_t before_result = kind == LF_RECORD_SAMPLE ? LF_SAMPLE_NUMBERS
                            : kind == LF_RECORD_SPAN ? LF_SPAN_NUMBERS
                                                     : 1 + lf_operand_set_words(operation);
     return before_result + lf_words(operation->result_bits);

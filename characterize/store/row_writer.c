@@ -1,16 +1,14 @@
 #include "characterize/store/row_writer.h"
 
-#include "characterize/campaign/sampler.h"
 #include "characterize/store/sql.h"
-
-#include <endian.h>
-#include <string.h>
+#include "characterize/store/stored_sample.h"
 
 enum { ROWS_AT_ONCE = 32 };
 
 struct lf_row_writer {
     lf_store *store;
-    int64_t run, sample_limit;
+    int64_t run;
+    lf_stored_sample sample;
     const lf_operation *operation;
     sqlite3_stmt *statements[LF_RECORD_KIND_COUNT][2]; // for one row, and for ROWS_AT_ONCE
     char *scratch;                                     // for one parameter
@@ -21,8 +19,10 @@ lf_row_writer *lf_row_writer_open(lf_store *store, int64_t run, const lf_operati
     lf_row_writer *writer = NULL;
     if (!LF_NEW(writer, 1, err))
         return NULL;
-    *writer = (lf_row_writer){
-        .store = store, .run = run, .sample_limit = INT64_MAX, .operation = operation};
+    *writer = (lf_row_writer){.store = store,
+                              .run = run,
+                              .sample = {store, run, .result_bits = operation->result_bits},
+                              .operation = operation};
     size_t widest = LF_MAX(operation->format.bits, operation->result_bits);
     if (LF_NEW(writer->scratch, lf_hex_size(widest) + 64 * lf_words(widest) * sizeof(uint64_t),
                err))
@@ -38,18 +38,22 @@ void lf_row_writer_close(lf_row_writer *writer) {
         sqlite3_finalize(writer->statements[kind][0]);
         sqlite3_finalize(writer->statements[kind][1]);
     }
+    free(writer->sample.entries);
     free(writer->scratch);
     free(writer);
 }
 
 uint64_t lf_row_writer_sample_limit(const lf_row_writer *writer) {
-    return (uint64_t)writer->sample_limit;
+    return lf_stored_sample_limit(&writer->sample);
+}
+
+bool lf_row_writer_flush(lf_row_writer *writer, lf_error *err) {
+    return lf_stored_sample_write(&writer->sample, err);
 }
 
 static sqlite3_stmt *statement_for(lf_row_writer *writer, lf_record_kind kind, bool many) {
-    static const char *const tables[] = {"injection_blocks", "sample_rows", "operand_sets",
-                                         "pulse_spans"};
-    static const char *const marks[] = {"?,?,?,?", "?,?,?,?", "?,?,?,?,?", "?,?,?,?,?,?,?"};
+    static const char *const tables[] = {"injection_blocks", NULL, "operand_sets", "pulse_spans"};
+    static const char *const marks[] = {"?,?,?,?", NULL, "?,?,?,?,?", "?,?,?,?,?,?,?"};
     sqlite3_stmt **statement = &writer->statements[kind][many];
     if (*statement)
         return *statement;
@@ -90,17 +94,10 @@ static void bind_hex(binding *to, lf_row_writer *writer, const uint64_t *words, 
 }
 
 static void bind_results(binding *to, lf_row_writer *writer, const uint64_t *words, size_t count) {
-    size_t bytes = (writer->operation->result_bits + 7) / 8, size = 0;
-    size_t result_words = lf_words(writer->operation->result_bits);
-    for (const uint64_t *end = words + count; words < end; words += result_words) {
-        // A whole word is written each time; what is too much of the top one is written over.
-        for (size_t i = result_words; i-- > 0;) {
-            size_t used = LF_MIN(bytes - 8 * i, 8);
-            uint64_t high_first = htobe64(words[i] << (64 - 8 * used));
-            memcpy(writer->scratch + size, &high_first, sizeof high_first);
-            size += used;
-        }
-    }
+    uint32_t bits = writer->operation->result_bits;
+    size_t size = 0;
+    for (const uint64_t *end = words + count; words < end; words += lf_words(bits))
+        size += lf_put_result(writer->scratch + size, words, bits);
     bind_scratch(to, writer, size, false);
 }
 
@@ -119,12 +116,6 @@ static void bind_block(binding *to, lf_row_writer *writer, const uint64_t *recor
         writer->scratch[count++] = (char)('0' + __builtin_ctzll(lanes));
     bind_scratch(to, writer, count, true);
     bind_results(to, writer, record + 3, record_length(writer, LF_RECORD_BLOCK, record) - 3);
-}
-
-static void bind_sample(binding *to, lf_row_writer *writer, const uint64_t *record) {
-    for (int i = 0; i < 3; i++)
-        bind_number(to, record[i]);
-    bind_results(to, writer, record + 3, lf_words(writer->operation->result_bits));
 }
 
 static void bind_operand_set(binding *to, lf_row_writer *writer, const uint64_t *record) {
@@ -147,7 +138,7 @@ static void bind_span(binding *to, lf_row_writer *writer, const uint64_t *record
 static bool insert(lf_row_writer *writer, lf_record_kind kind, const uint64_t *record,
                    const uint64_t *end, lf_error *err) {
     static void (*const bind_record[])(binding *, lf_row_writer *, const uint64_t *) = {
-        bind_block, bind_sample, bind_operand_set, bind_span};
+        bind_block, NULL, bind_operand_set, bind_span};
     size_t count = 0;
     for (const uint64_t *at = record; at < end; at += record_length(writer, kind, at))
         count++;
@@ -172,30 +163,6 @@ bool lf_row_writer_add(lf_row_writer *writer, const uint64_t *words, size_t size
     lf_record_kind kind = (lf_record_kind)*words++;
     if (kind != LF_RECORD_SAMPLE)
         return insert(writer, kind, words, end, err);
-    size_t stride = lf_record_words(kind, writer->operation);
-    while (end > words && *(end - stride) > (uint64_t)writer->sample_limit)
-        end -= stride;
-    return insert(writer, kind, words, end, err) &&
-           lf_trim_sample(writer->store, writer->run, writer->operation->result_bits,
-                          &writer->sample_limit, err);
-}
-
-bool lf_trim_sample(lf_store *store, int64_t run, uint32_t result_bits, int64_t *limit,
-                    lf_error *err) {
-    lf_query last = lf_query_start(
-        store,
-        "SELECT priority, operand, strike FROM main.sample_rows WHERE run_id = ?"
-        " ORDER BY priority, operand, strike LIMIT 1 OFFSET ?",
-        LF_VALUES(LF_INTEGER(run), LF_INTEGER(lf_sample_size(result_bits) - 1)), err);
-    if (!lf_query_next(&last))
-        return lf_query_end(&last);
-    *limit = lf_query_integer(&last, 0);
-    int64_t operand = lf_query_integer(&last, 1), strike = lf_query_integer(&last, 2);
-    return lf_query_end(&last) &&
-           lf_store_execute(store,
-                            "DELETE FROM main.sample_rows WHERE run_id = ?1 AND priority >= ?2"
-                            " AND (priority, operand, strike) > (?2, ?3, ?4)",
-                            LF_VALUES(LF_INTEGER(run), LF_INTEGER(*limit), LF_INTEGER(operand),
-                                      LF_INTEGER(strike)),
-                            err);
+    size_t count = (size_t)(end - words) / lf_record_words(kind, writer->operation);
+    return lf_stored_sample_add(&writer->sample, words, count, err);
 }

@@ -16,8 +16,7 @@ bool lf_row_writer_add(lf_row_writer *writer, const uint64_t *words, size_t size
 // No error of a higher priority can enter the stored sample.
 uint64_t lf_row_writer_sample_limit(const lf_row_writer *writer);
 
-// Cuts a run's sample to its size; if it is full, `limit` becomes its highest priority.
-bool lf_trim_sample(lf_store *store, int64_t run, uint32_t result_bits, int64_t *limit,
-                    lf_error *err);
+// Writes the sample, which waits in memory. Due before a commit.
+bool lf_row_writer_flush(lf_row_writer *writer, lf_error *err);
 
 #endif

@@ -44,7 +44,11 @@ static bool has_only_hung(const lf_tally *tally, size_t site) {
 
 static bool publish_sites(lf_store *store, int64_t run, const lf_tally *tally,
                           const lf_site_list *sites, lf_error *err) {
-    lf_bulk insert = {.store = store, .err = err, .head = "REPLACE INTO main.site_counts"};
+    // Unlike REPLACE, OR FAIL spares each statement a journal of its own.
+    if (!lf_store_execute(store, "DELETE FROM main.site_counts WHERE run_id = ?",
+                          LF_VALUES(LF_INTEGER(run)), err))
+        return false;
+    lf_bulk insert = {.store = store, .err = err, .head = "INSERT OR FAIL INTO main.site_counts"};
     for (size_t i = 0; i < sites->count; i++) {
         uint64_t example = ~tally->examples[i];
         bool found = tally->examples[i] != 0 && !has_only_hung(tally, i);

@@ -11,7 +11,9 @@ struct lf_store {
     char *path, *uri;
     lf_notify notify;
     int writer_lock; // a descriptor, or -1
-    bool accepted, write_ahead;
+    bool accepted, write_ahead, checkpoints;
+    bool unsynced; // a new file, of which nothing has been forced to the disk
+    double opened;
     lf_query last_put; // kept for the next row of the same kind
 };
 

@@ -29,7 +29,7 @@ fingerprint() {
         SELECT * FROM site_details ORDER BY run_id, site_id;
         SELECT * FROM cycles ORDER BY run_id, module, cycle;
         SELECT * FROM histograms ORDER BY run_id, kind, bin;
-        SELECT * FROM sample_rows;
+        SELECT * FROM sample_entries;
         SELECT count(*) FROM sample" >fingerprint.txt
     "$LINEFLIP" export "$1" --table injections >>fingerprint.txt 2>/dev/null
     sha256sum <fingerprint.txt

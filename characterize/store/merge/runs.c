@@ -1,10 +1,10 @@
 // Brings a shard's run into the output of `merge`.
 #include "characterize/store/checkpoint.h"
 #include "characterize/store/ledger.h"
-#include "characterize/store/row_writer.h"
 #include "characterize/store/run_counts.h"
 #include "characterize/store/run_tables.h"
 #include "characterize/store/sql.h"
+#include "characterize/store/stored_sample.h"
 
 typedef struct {
     int64_t source, source_design, target, design;
@@ -94,16 +94,21 @@ static bool copy_rows(lf_store *store, const run_pair *run, lf_error *err) {
         " FROM source.operand_sets WHERE run_id = ?2",
         "INSERT OR FAIL INTO main.injection_blocks SELECT ?1, strike, first_operand, lanes, results"
         " FROM source.injection_blocks WHERE run_id = ?2",
-        "INSERT INTO main.sample_rows SELECT ?1, priority, operand, strike, result"
-        " FROM source.sample_rows WHERE run_id = ?2",
         "UPDATE main.run_settings SET (engine, threads) = (SELECT engine, threads"
         " FROM source.run_settings WHERE run_id = ?2) WHERE run_id = ?1 AND engine IS NULL"};
     for (size_t i = 0; i < LF_COUNT_OF(statements); i++)
         if (!lf_store_execute(store, statements[i],
                               LF_VALUES(LF_INTEGER(run->target), LF_INTEGER(run->source)), err))
             return false;
-    int64_t limit = 0;
-    return lf_trim_sample(store, run->target, run->result_bits, &limit, err);
+    return true;
+}
+
+static bool merge_sample(const lf_merge_step *step, const run_pair *run, lf_error *err) {
+    lf_stored_sample sample = {step->store, run->target, .result_bits = run->result_bits};
+    bool ok = lf_stored_sample_merge(&sample, run->source, step->source_version, err) &&
+              lf_stored_sample_write(&sample, err);
+    free(sample.entries);
+    return ok;
 }
 
 // Empty if the shard has done nothing of this run.
@@ -162,7 +167,8 @@ bool lf_merge_run(const lf_merge_step *step, lf_error *err) {
               read_sites(step->store, &run, err);
     if (ok && run.sites.count > 0)
         ok = copy_sites(step->store, &run, err) && copy_rows(step->store, &run, err) &&
-             lf_checkpoint_drop(step->store, run.target, err) && publish(step, &run, err);
+             merge_sample(step, &run, err) && lf_checkpoint_drop(step->store, run.target, err) &&
+             publish(step, &run, err);
     for (size_t i = 0; i < run.modules.count; i++)
         free((char *)run.modules.names[i]);
     lf_site_groups_free(&run.modules);

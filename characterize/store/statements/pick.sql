@@ -16,7 +16,7 @@ SELECT * FROM (SELECT *, 'value' AS outcome FROM sample)
 WHERE run_id = :run AND (:a IS NULL OR a = :a) AND (:b IS NULL OR b = :b) AND (:c IS NULL OR c = :c)
   AND (:site IS NULL OR site = :site) AND (:outcome IS NULL OR outcome = :outcome)
   AND cycle BETWEEN :first_cycle AND :last_cycle
-ORDER BY priority LIMIT 1;
+LIMIT 1;
 
 -- name: pick_from_examples
 SELECT * FROM (SELECT run_id, example_a AS a, example_b AS b, example_c AS c, site,

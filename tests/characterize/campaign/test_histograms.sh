@@ -9,6 +9,10 @@ quietly "${example[@]}" --design brain.yaml --operands 30 --inputs bits --cycle 
     -o brain.db
 quietly "$LINEFLIP" characterize --op mul --operands 6 --inputs log-uniform --module round \
     --keep errors --threads 1 -o double.db
+# With more than 64 operand sets, the lanes are counted together.
+quietly "${example[@]}" --operands 100 --inputs corners --cycle 0:3 --keep errors -o dense_half.db
+quietly "$LINEFLIP" characterize --op mul --operands 128 --inputs corners --module round \
+    --keep errors --threads 1 -o dense_double.db
 
 # 130 outputs, each the XOR of its input with a line that all share, so every error is known.
 {
@@ -39,10 +43,12 @@ def bins(golden, result, value):
     else:
         yield 'sign_flip' if sign in flipped else 'same_sign', 0
         yield 'ulp', abs(place(golden, sign) - place(result, sign)).bit_length() - 1
+        if math.isinf(wrong - right): wrong, right = wrong / 2, right / 2
         ratio = 0 if wrong == right else abs((wrong - right) / right) if right else math.inf
         yield 'relative', math.frexp(max(2.0 ** -64, min(2.0 ** 64, ratio)))[1] - 1
 
-for name, value in ('half', half), ('brain', brain), ('double', double), ('wide', None):
+for name, value in ('half', half), ('brain', brain), ('double', double), ('dense_half', half), \
+        ('dense_double', double), ('wide', None):
     db = sqlite3.connect(name + '.db')
     wanted = collections.Counter()
     for golden, result, count in db.execute(
@@ -50,7 +56,7 @@ for name, value in ('half', half), ('brain', brain), ('double', double), ('wide'
         for key in bins(int(golden, 16), int(result, 16), value): wanted[key] += count
     got = {(kind, b): n for kind, b, n in db.execute('SELECT kind, bin, count FROM histograms')}
     assert got == wanted, (name, set(got.items()) ^ set(wanted.items()))
-    assert name != 'half' or len({kind for kind, _ in got}) == 9, 'a kind of error is not covered'
+    assert not name.endswith('half') or len({kind for kind, _ in got}) == 9, 'a kind of error is not covered'
 
 for view in 'injections', 'sample':
     rows = db.execute('SELECT a, site, golden, result FROM ' + view).fetchall()
@@ -71,7 +77,7 @@ assert rate - 2 * reach < low < rate - reach and rate + reach < high < rate + 8 
 PYTHON
 
 # The sample is written while later operand sets are swept, and is that of a run without them.
-sampled='SELECT * FROM sample_rows; SELECT * FROM histograms; SELECT * FROM design_sites'
+sampled='SELECT * FROM sample_entries; SELECT * FROM histograms; SELECT * FROM design_sites'
 quietly "${example[@]}" --operands 20 -o first.db
 quietly "${example[@]}" --operands 9000 --histograms 20 --threads 2 -o longer.db
 [[ $(ask first.db 'SELECT count(*) FROM sample') -gt 1000 ]] || fail "too small a sample"

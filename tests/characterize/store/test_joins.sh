@@ -24,6 +24,13 @@ for rows, wanted in [
     ('sample JOIN injections USING (run_id, a, b, site, cycle, result)', errors),
     ('sites s WHERE value = (SELECT count(*) FROM injections i'
      ' WHERE i.run_id = s.run_id AND i.site = s.site)', sites),
+    ('detection JOIN sites USING (run_id, site)', sites),
+    ('detection JOIN undetected USING (run_id, site)', count('undetected')),
+    ('undetected a JOIN undetected b USING (run_id, site)', count('undetected')),
+    ('sample LEFT JOIN site_details USING (run_id, site)', errors),
+    ('sample i WHERE (SELECT value FROM sites s WHERE s.run_id = i.run_id AND s.site = i.site) > 0', errors),
+    ('sites a WHERE run_id = 1 AND EXISTS (SELECT 1 FROM sites b WHERE b.run_id = 2 AND b.site = a.site)', sites // 2),
+    ("sites WHERE run_id = '1'", sites // 2),
     ("injections WHERE cycle = '2'", count('injections WHERE cycle = 2')),
 ]:
     limited = sqlite3.connect('fpu.db')

@@ -67,6 +67,6 @@ quietly "${large[@]}" -o large.db
 quietly "${large[@]}" --shard 1/2 -o large1.db
 quietly "${large[@]}" --shard 2/2 -o large2.db
 quietly "$LINEFLIP" merge large[12].db -o large3.db
-sample='SELECT count(*), sum(priority % 1000003), sum(operand * strike), sum(unicode(hex(result))) FROM sample_rows'
+sample='SELECT count(*), sum(priority % 1000003), sum(operand * strike), sum(unicode(hex(result))) FROM sample_entries'
 [[ $(ask large.db "$sample") == '100000|'* ]] || fail "the sample is not full"
 expect_equal "$(ask large.db "$sample")" "$(ask large3.db "$sample")" "a full sample, merged"

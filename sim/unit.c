@@ -64,8 +64,17 @@ static bool open_engine(lf_unit *unit, lf_error *err) {
 }
 
 lf_unit *lf_unit_open(const lf_unit_options *options, lf_error *err) {
+    return lf_unit_reopen(NULL, options, err);
+}
+
+lf_unit *lf_unit_reopen(lf_unit *earlier, const lf_unit_options *options, lf_error *err) {
     lf_unit *unit = NULL;
-    if (!lf_engine_check(options->engine, err) || !LF_NEW(unit, 1, err))
+    if (lf_engine_check(options->engine, err) && LF_NEW(unit, 1, err) && earlier) {
+        unit->program = earlier->program;
+        earlier->program = (lf_program){0};
+    }
+    lf_unit_close(earlier);
+    if (!unit)
         return NULL;
     unit->options = *options;
     if (options->threads == 0)
@@ -76,8 +85,8 @@ lf_unit *lf_unit_open(const lf_unit_options *options, lf_error *err) {
         return unit;
     }
     // The reference engine needs no program, but must refuse the designs that the others refuse.
-    if (lf_program_build(options->design, options->operation, options->rounding, &unit->program,
-                         err) &&
+    if ((unit->program.nodes || lf_program_build(options->design, options->operation,
+                                                 options->rounding, &unit->program, err)) &&
         open_engine(unit, err))
         return unit;
     lf_unit_close(unit);

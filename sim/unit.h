@@ -14,6 +14,10 @@ typedef struct lf_unit lf_unit;
 // NULL, with the reason, if the engine cannot run here or the design is one that it refuses.
 lf_unit *lf_unit_open(const lf_unit_options *options, lf_error *err);
 
+// The same, but spares compiling. `earlier` is NULL or a unit of the same operation and rounding
+// mode, which is closed in any case.
+lf_unit *lf_unit_reopen(lf_unit *earlier, const lf_unit_options *options, lf_error *err);
+
 // NULL is fine.
 void lf_unit_close(lf_unit *unit);
 

@@ -47,7 +47,8 @@ static bool read_operands(lf_campaign *plan, size_t index, lf_error *err) {
         if (earlier->operation->operand_mask == operation->operand_mask &&
             lf_same_format(earlier->operation->format, operation->format) &&
             !earlier->operation->dot.terms && !operation->dot.terms) {
-            *run = (lf_run_plan){operation, earlier->file_operands, true, earlier->most_operands};
+            *run = (lf_run_plan){operation, earlier->file_operands, true,
+                                 .most_operands = earlier->most_operands};
             return true;
         }
     }
@@ -93,10 +94,12 @@ static bool read_matrices(lf_campaign *plan, lf_error *err) {
     return ok;
 }
 
-static bool require_ieee(const lf_campaign *plan, lf_error *err) {
+// Only the first run's unit is kept, since those of a large design take much memory.
+static bool require_ieee(lf_campaign *plan, lf_error *err) {
     for (size_t i = 0; i < plan->run_count; i++)
         if (!lf_require_ieee(plan->request->design, plan->runs[i].operation,
-                             plan->request->fault.rounding, err))
+                             plan->request->fault.rounding, i == 0 ? &plan->runs->checked : NULL,
+                             err))
             return false;
     return true;
 }
@@ -135,7 +138,7 @@ static bool issue_operations(lf_campaign *plan, lf_error *err) {
         const lf_operation *operation =
             request->mix ? lf_design_operation(design, issues.mix.entries[i].name, err)
                          : &design->operations[i];
-        ok = operation && lf_require_ieee(design, operation, request->fault.rounding, err);
+        ok = operation && lf_require_ieee(design, operation, request->fault.rounding, NULL, err);
     }
     ok = ok && lf_stimulus_issue(design, &issues, &plan->stimulus, err);
     lf_mix_free(&issues.mix);
@@ -185,9 +188,11 @@ bool lf_campaign_make(lf_campaign *plan, lf_error *err) {
 }
 
 void lf_campaign_free(lf_campaign *plan) {
-    for (size_t i = 0; i < plan->run_count; i++)
+    for (size_t i = 0; i < plan->run_count; i++) {
+        lf_unit_close(plan->runs[i].checked);
         if (!plan->runs[i].shares_file_operands)
             free(plan->runs[i].file_operands);
+    }
     free(plan->runs);
     lf_stimulus_free(&plan->stimulus);
     lf_fault_list_free(&plan->list);
@@ -264,7 +269,11 @@ void lf_campaign_operands(const lf_campaign *plan, const lf_run_plan *run, uint6
 lf_unit *lf_campaign_unit(const lf_campaign *plan, const lf_run_plan *run, uint64_t operand_sets,
                           lf_error *err) {
     const lf_request *request = plan->request;
-    return lf_unit_open(
+    lf_run_plan *own = &plan->runs[run - plan->runs];
+    lf_unit *checked = own->checked;
+    own->checked = NULL;
+    return lf_unit_reopen(
+        checked,
         &(lf_unit_options){.design = request->design,
                            .operation = run->operation,
                            .waveform = plan->waveform,

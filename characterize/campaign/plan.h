@@ -13,6 +13,7 @@ typedef struct {
     uint64_t *file_operands; // NULL where they are drawn
     bool shares_file_operands;
     uint64_t most_operands;
+    lf_unit *checked; // left by the IEEE 754 check, until lf_campaign_unit takes it over
 } lf_run_plan;
 
 typedef struct {

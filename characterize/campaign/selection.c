@@ -71,34 +71,40 @@ bool lf_select_sites(const lf_netlist *netlist, const lf_site_filter *filter, bo
     return ok;
 }
 
+// Neighbouring sites that have one name.
 typedef struct {
     const char *name;
-    uint32_t position;
-} member;
+    uint32_t first, end;
+} stretch;
 
-static int compare_members(const void *first, const void *second) {
-    const member *a = first, *b = second;
+static int compare_stretches(const void *first, const void *second) {
+    const stretch *a = first, *b = second;
     return a->name == b->name ? 0 : strcmp(a->name, b->name);
 }
 
 bool lf_group_sites(const lf_netlist *netlist, const lf_site_list *sites, lf_grouping by,
                     lf_site_groups *groups, lf_error *err) {
-    member *members = NULL;
+    stretch *stretches = NULL;
+    size_t count = 0;
     if (!LF_NEW(groups->of_site, sites->count, err) || !LF_NEW(groups->names, sites->count, err) ||
-        !LF_NEW(members, sites->count, err))
+        !LF_NEW(stretches, sites->count, err))
         return false;
     for (uint32_t i = 0; i < sites->count; i++) {
         const lf_site *site = &netlist->sites[sites->items[i]];
         const uint32_t keys[] = {site->module, site->source, site->type, site->name};
-        members[i] = (member){lf_netlist_text(netlist, keys[by]), i};
+        const char *name = lf_netlist_text(netlist, keys[by]);
+        if (count == 0 || name != stretches[count - 1].name)
+            stretches[count++] = (stretch){name, .first = i};
+        stretches[count - 1].end = i + 1;
     }
-    qsort(members, sites->count, sizeof *members, compare_members);
-    for (size_t i = 0; i < sites->count; i++) {
-        if (i == 0 || compare_members(&members[i - 1], &members[i]) != 0)
-            groups->names[groups->count++] = members[i].name;
-        groups->of_site[members[i].position] = (uint32_t)groups->count - 1;
+    qsort(stretches, count, sizeof *stretches, compare_stretches);
+    for (const stretch *at = stretches; at < stretches + count; at++) {
+        if (at == stretches || compare_stretches(at - 1, at) != 0)
+            groups->names[groups->count++] = at->name;
+        for (uint32_t i = at->first; i < at->end; i++)
+            groups->of_site[i] = (uint32_t)groups->count - 1;
     }
-    free(members);
+    free(stretches);
     return true;
 }
 

@@ -43,8 +43,7 @@ static bool probe(const lf_campaign *plan, const lf_run_plan *run, double *rows,
         *value_errors += (double)counts[LF_VALUE] / (double)count;
     }
     free(operands);
-    if (unit)
-        lf_unit_close(unit);
+    lf_unit_close(unit);
     return ok;
 }
 

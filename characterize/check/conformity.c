@@ -22,7 +22,7 @@ static bool require_sums(const lf_design *design, const lf_operation *operation,
 }
 
 bool lf_require_ieee(const lf_design *design, const lf_operation *operation, lf_rounding rounding,
-                     lf_error *err) {
+                     lf_unit **kept, lf_error *err) {
     if (operation->ieee && operation->dot.terms)
         return require_sums(design, operation, err);
     if (!operation->ieee || !lf_ieee_applies(operation))
@@ -30,18 +30,19 @@ bool lf_require_ieee(const lf_design *design, const lf_operation *operation, lf_
     uint64_t operands[SETS][LF_MAX_OPERANDS], results[SETS], checked = 0, wrong = 0, far_off = 0;
     uint32_t ends[SETS];
     lf_operands_draw(operation, LF_INPUTS_SIGNED, SEED, 0, SETS, operands[0]);
-    lf_unit *unit = lf_unit_open(&(lf_unit_options){.design = design,
-                                                    .operation = operation,
-                                                    .rounding = rounding,
-
-                                                    .threads = 1},
-                                 err);
+    lf_unit *unit = lf_unit_open(
+        &(lf_unit_options){
+            .design = design, .operation = operation, .rounding = rounding, .threads = 1},
+        err);
     if (!unit)
         return false;
     lf_runs runs = {
         .count = SETS, .operands = operands[0], .results = results, .done_cycles = ends};
     bool ok = lf_unit_run(unit, &runs, err);
-    lf_unit_close(unit);
+    if (kept)
+        *kept = unit;
+    else
+        lf_unit_close(unit);
     // A run that never ends is the campaign's to report, with its operands.
     for (size_t i = 0; ok && i < SETS; i++) {
         uint64_t expected = lf_ieee_result(operation, rounding, operands[i], NULL);

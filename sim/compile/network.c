@@ -13,8 +13,15 @@ typedef struct {
 } cone;
 
 typedef struct {
+    uint32_t gate, table;
+    uint32_t bits; // as from evaluate_cone
+} held_gate;
+
+typedef struct {
     const lf_program *program;
     lf_network *network;
+    held_gate *held;
+    size_t held_count, held_capacity;
 } builder;
 
 static uint8_t place_in_cone(const lf_program *program, cone *inside, uint32_t node) {
@@ -68,35 +75,40 @@ static void add_readers(const void *context, lf_lists *lists) {
 
 static void add_holders(const void *context, lf_lists *lists) {
     const builder *self = context;
-    lf_network *network = self->network;
-    for (uint32_t node = self->program->first_gate; node < self->program->node_count; node++) {
-        if (!network->tables[node].used)
-            continue;
-        cone inside;
-        find_cone(self, node, &inside);
-        for (unsigned i = FIRST_GATE; i < inside.count; i++)
-            lf_lists_add(lists, inside.nodes[i], node);
-    }
+    for (size_t i = 0; i < self->held_count; i++)
+        lf_lists_add(lists, self->held[i].gate, self->held[i].table);
 }
 
-static bool fill_bits(const builder *self, lf_error *err) {
-    lf_network *network = self->network;
-    uint32_t nodes = self->program->node_count, *filled = NULL;
-    if (!LF_NEW(network->faulty_bits, network->holders.start[nodes], err) ||
-        !LF_NEW(filled, nodes, err))
-        return false;
-    for (uint32_t node = self->program->first_gate; node < nodes; node++) {
-        if (!network->tables[node].used)
+static bool list_held_gates(builder *self, lf_error *err) {
+    for (uint32_t node = self->program->first_gate; node < self->program->node_count; node++) {
+        if (!self->network->tables[node].used)
             continue;
         cone inside;
         find_cone(self, node, &inside);
+        if (!LF_RESERVE(self->held, self->held_capacity, self->held_count + inside.count, err))
+            return false;
+        uint32_t bits = 0;
         for (unsigned i = FIRST_GATE; i < inside.count; i++) {
-            uint32_t bits = evaluate_cone(&inside, i), held = inside.nodes[i];
-            uint8_t *faulty = network->faulty_bits[network->holders.start[held] + filled[held]++];
-            for (int action = 0; action < LF_ACTION_COUNT; action++)
-                faulty[action] = (uint8_t)(bits >> 8 * action);
-            network->tables[node].bits = (uint8_t)(bits >> 8 * LF_ACTION_COUNT);
+            bits = evaluate_cone(&inside, i);
+            self->held[self->held_count++] = (held_gate){inside.nodes[i], node, bits};
         }
+        self->network->tables[node].bits = (uint8_t)(bits >> 8 * LF_ACTION_COUNT);
+    }
+    return true;
+}
+
+static bool fill_faulty_bits(const builder *self, lf_error *err) {
+    lf_network *network = self->network;
+    uint32_t *filled = NULL;
+    if (!LF_NEW(network->faulty_bits, self->held_count, err) ||
+        !LF_NEW(filled, self->program->node_count, err))
+        return false;
+    for (size_t i = 0; i < self->held_count; i++) {
+        const held_gate *held = &self->held[i];
+        uint8_t *faulty =
+            network->faulty_bits[network->holders.start[held->gate] + filled[held->gate]++];
+        for (int action = 0; action < LF_ACTION_COUNT; action++)
+            faulty[action] = (uint8_t)(held->bits >> 8 * action);
     }
     free(filled);
     return true;
@@ -154,13 +166,15 @@ static bool assign_registers(const lf_graph *graph, lf_network *network, lf_erro
 bool lf_network_build(const lf_graph *graph, uint32_t site_count, lf_network *network,
                       lf_error *err) {
     uint32_t nodes = graph->program->node_count;
-    builder self = {graph->program, network};
+    builder self = {graph->program, .network = network};
     *network = (lf_network){0};
     bool ok = LF_NEW(network->tables, nodes, err) &&
               choose_tables(graph, site_count, network->tables, err) &&
               lf_lists_build(&network->readers, nodes, add_readers, &self, err) &&
+              list_held_gates(&self, err) &&
               lf_lists_build(&network->holders, nodes, add_holders, &self, err) &&
-              fill_bits(&self, err) && assign_registers(graph, network, err);
+              fill_faulty_bits(&self, err) && assign_registers(graph, network, err);
+    free(self.held);
     if (!ok)
         lf_network_free(network);
     return ok;

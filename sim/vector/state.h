@@ -85,7 +85,7 @@ typedef struct {
     lane_mask group_masks[LF_OUTCOME_COUNT][LF_MOST_GROUP_SITES];
     uint32_t group_sites[LF_MOST_GROUP_SITES], group_size, group_cycle;
     const uint64_t *group_errors;
-    uint32_t pass_sites[MAX_LANES];
+    uint32_t pass_sites[2][MAX_LANES];
 
     const lf_vector_engine *engine;
     const lf_program *program;

@@ -106,7 +106,7 @@ bool lf_fpu_round_results(lf_fpu *fpu, lf_format result, lf_error *err) {
 bool lf_fpu_require_ieee(const lf_fpu *fpu, bool fused, lf_error *err) {
     for (lf_arithmetic kind = 0; kind < LF_ARITHMETIC_COUNT; kind++)
         if (fpu->operations[kind] && (fused || kind != LF_FMA) &&
-            !lf_require_ieee(fpu->design, fpu->operations[kind], LF_RNE, err))
+            !lf_require_ieee(fpu->design, fpu->operations[kind], LF_RNE, NULL, err))
             return false;
     return true;
 }

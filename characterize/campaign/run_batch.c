@@ -293,7 +293,7 @@ static bool sweep_batch(run_state *state, batch *sets, lf_error *err) {
                                  : sweep_slice)(state, sets, &sweep, err) ||
         (sets->observed && !lf_observer_finish(state->observer, &sweep, sets->golden, err)))
         return false;
-    lf_tally_operand_sets(tally, &sweep);
+    lf_tally_operand_sets(tally, &sweep, threads_for(state, sets->count));
     if (state->run->operation->done == LF_NET_1)
         tally->sums->sets_that_cannot_hang += sets->count;
     check_ieee(state, sets, checked);

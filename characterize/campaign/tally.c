@@ -100,8 +100,9 @@ static long double wide_value(const lf_wide_sum sum) {
     return (long double)value;
 }
 
-static void add_parts(lf_tally *tally, const lf_sweep *sweep) {
-    for (uint32_t part = 0; sweep->value_by_part && part < tally->part_count; part++) {
+static void add_parts(lf_tally *tally, const lf_sweep *sweep, unsigned threads) {
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+    for (uint32_t part = 0; part < tally->part_count; part++) {
         const uint64_t *y = sweep->value_by_part + part * sweep->operand_count;
         wide xy = 0, yy = 0;
         for (size_t set = 0; set < sweep->operand_count; set++) {
@@ -114,8 +115,9 @@ static void add_parts(lf_tally *tally, const lf_sweep *sweep) {
     }
 }
 
-void lf_tally_operand_sets(lf_tally *tally, const lf_sweep *sweep) {
-    add_parts(tally, sweep);
+void lf_tally_operand_sets(lf_tally *tally, const lf_sweep *sweep, unsigned threads) {
+    if (sweep->value_by_part)
+        add_parts(tally, sweep, threads);
     wide xx = 0, xy[LF_OUTCOME_COUNT] = {0}, yy[LF_OUTCOME_COUNT] = {0};
     for (size_t set = 0; set < sweep->operand_count; set++) {
         const uint64_t *y = sweep->by_operand[set];

@@ -69,7 +69,7 @@ bool lf_tally_create(lf_tally *tally, lf_job *job, lf_tally_shape shape,
 void lf_tally_free(lf_tally *tally);
 
 // Adds the sums of a finished sweep's operand sets.
-void lf_tally_operand_sets(lf_tally *tally, const lf_sweep *sweep);
+void lf_tally_operand_sets(lf_tally *tally, const lf_sweep *sweep, unsigned threads);
 
 static inline uint64_t lf_injections(const lf_counts counts) {
     return counts[LF_MASKED] + counts[LF_STATE] + counts[LF_VALUE] + counts[LF_HANG];

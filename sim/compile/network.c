@@ -159,6 +159,7 @@ static bool assign_registers(const lf_graph *graph, lf_network *network, lf_erro
         }
         network->registers[node] = spare_count ? spare[--spare_count] : network->register_count++;
     }
+    network->register_count += graph->state_count;
     free(spare);
     return true;
 }

@@ -23,7 +23,8 @@ typedef struct {
     lf_lists holders;
     uint8_t (*faulty_bits)[LF_ACTION_COUNT];
     // Where a faulty value is kept. A register is reused once its last reader has run, which keeps
-    // the values in the cache. Stored bit i alternates between 2 i and 2 i + 1.
+    // the values in the cache. Stored bit i alternates between 2 i and 2 i + 1. The count has
+    // one to spare for each stored bit, as a tape keeps those among the tables' registers.
     uint32_t *registers;
     uint32_t register_count;
 } lf_network;

@@ -1,4 +1,4 @@
-// Checked CUDA calls, and device memory that is handed out piece by piece.
+// Checked CUDA calls, device memory that is handed out piece by piece, and memory for results.
 #ifndef SIM_CUDA_BUFFER_CUH
 #define SIM_CUDA_BUFFER_CUH
 
@@ -88,6 +88,36 @@ class device_buffer {
     bool measuring = false;
     cudaStream_t stream = nullptr;
     cudaError_t status = cudaSuccess;
+};
+
+// Page-locked words that the GPU can write to.
+class host_buffer {
+  public:
+    host_buffer() = default;
+    host_buffer(const host_buffer &) = delete;
+    host_buffer &operator=(const host_buffer &) = delete;
+
+    ~host_buffer() {
+        (void)cudaFreeHost(words);
+    }
+
+    // What it held before is lost.
+    uint64_t *hold(size_t count, lf_error *err) {
+        if (count < capacity)
+            return words;
+        uint64_t *old = words;
+        words = nullptr;
+        capacity = 0;
+        if (!succeeded(cudaFreeHost(old), "unlock memory", err) ||
+            !succeeded(cudaMallocHost(&words, (count + 1) * sizeof *words), "lock memory", err))
+            return nullptr;
+        capacity = count + 1;
+        return words;
+    }
+
+  private:
+    uint64_t *words = nullptr;
+    size_t capacity = 0;
 };
 
 #endif

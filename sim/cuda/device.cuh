@@ -92,7 +92,6 @@ struct device_job {
 
     uint32_t cycle_count, lane_rows;
     count_t *by_site, *by_class;
-    count_t *by_operand; // [row][operand set]
 
     const device_block *blocks;
     count_t *next_task;

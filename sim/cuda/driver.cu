@@ -9,6 +9,7 @@ extern "C" {
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 extern "C" const lf_gpu_driver lf_cuda_driver;
 
@@ -17,9 +18,10 @@ namespace {
 // A block's tasks are run in parts: its probes, then eighths of the rest.
 constexpr uint32_t PARTS = 9;
 
-// One wave is copied while the other is simulated.
 struct wave {
     device_buffer memory;
+    host_buffer returned;
+    lf_gpu_counts counts = {};
     cudaEvent_t finished = nullptr;
     device_block blocks[LF_GPU_BLOCKS] = {};
     const device_block *whole = nullptr, *parts = nullptr;
@@ -31,15 +33,14 @@ struct gpu_state : lf_gpu {
     cudaStream_t copying = nullptr, running = nullptr;
     device_buffer program_memory, scratch_memory, sweep_memory;
     locked_memory arena;
-    wave waves[2];
+    wave waves[LF_GPU_WAVES];
     unsigned current = 0;
     const lf_graph *graph = nullptr;
 
     device_job job = {};
     unsigned groups = 0;
     size_t shared_bytes = 0; // 0 where the bitmaps are in global memory
-    void *returned = nullptr;
-    size_t returned_capacity = 0;
+    host_buffer returned;
 };
 
 gpu_state &state_of(lf_gpu *gpu) {
@@ -166,7 +167,6 @@ void close_gpu(lf_gpu *handle) {
     for (wave &each : gpu.waves)
         if (each.finished)
             (void)cudaEventDestroy(each.finished);
-    (void)cudaFreeHost(gpu.returned);
     delete &gpu;
 }
 
@@ -215,11 +215,10 @@ bool begin_sweep(lf_gpu *handle, const lf_layout *layout, const lf_counters *tot
         job.by_site = memory.zeroed<count_t>(sites * LF_OUTCOME_COUNT);
         job.by_class =
             memory.zeroed<count_t>(totals->class_count * totals->cycle_count * LF_OUTCOME_COUNT);
-        job.by_operand = sweep.by_operand
-                             ? memory.zeroed<count_t>(job.lane_rows * sweep.operand_count)
-                             : nullptr;
     };
-    // A sweep that was interrupted may have left a wave running.
+    // A sweep that was interrupted may have left waves running.
+    for (wave &each : gpu.waves)
+        each.counts = {};
     return gpu.arena.cover(arena, arena_bytes, err) &&
            succeeded(cudaStreamSynchronize(gpu.running), "simulate", err) &&
            gpu.sweep_memory.fill(gpu.copying, filler, err);
@@ -238,6 +237,11 @@ device_block copy_block(gpu_state &gpu, device_buffer &memory, const lf_gpu_bloc
     clean.frames = memory.copy(frames, (size_t)clean.last_frame + 1);
     clean.restless = memory.copy(clean.restless, clean.restless_count);
     clean.result = memory.copy(clean.result, program.result_bits);
+    if (clean.homes) {
+        const lf_frame &last = frames[clean.last_end];
+        clean.steps = memory.copy(clean.steps, last.first_step);
+        clean.homes = memory.copy(clean.homes, last.end_home);
+    }
     vec *values = memory.take<vec>((block.end_slot - block.first_slot) * SLOT_VECTORS);
     gpu.arena.write(memory, values, block.values,
                     (block.first_probe_slot - block.first_slot) * SLOT_VECTORS * sizeof(vec));
@@ -271,7 +275,7 @@ void interleave(const device_block *placed, const lf_gpu_block *blocks, uint32_t
 }
 
 bool load_wave(gpu_state &gpu, const lf_gpu_block *blocks, uint32_t count, lf_error *err) {
-    wave &next = gpu.waves[gpu.current ^= 1];
+    wave &next = gpu.waves[gpu.current];
     auto frames =
         static_cast<lf_frame *>(lf_calloc(gpu.job.program.timeout + 1, sizeof(lf_frame), err));
     auto filler = [&](device_buffer &memory) {
@@ -287,8 +291,7 @@ bool load_wave(gpu_state &gpu, const lf_gpu_block *blocks, uint32_t count, lf_er
         next.parts = memory.copy(parts, PARTS * count);
     };
     next.block_count = count;
-    bool ok = frames && succeeded(cudaEventSynchronize(next.finished), "simulate", err) &&
-              next.memory.fill(gpu.copying, filler, err);
+    bool ok = frames && next.memory.fill(gpu.copying, filler, err);
     free(frames);
     return ok;
 }
@@ -305,62 +308,53 @@ bool launch(gpu_state &gpu, const wave &loaded, lf_error *err) {
     return succeeded(cudaGetLastError(), "simulate", err);
 }
 
-bool count_wave(lf_gpu *handle, const lf_gpu_block *blocks, uint32_t count, lf_error *err) {
+bool collect_wave(lf_gpu *handle, lf_gpu_counts *counts, lf_error *err) {
+    gpu_state &gpu = state_of(handle);
+    wave &earliest = gpu.waves[gpu.current = (gpu.current + 1) % LF_GPU_WAVES];
+    *counts = std::exchange(earliest.counts, {});
+    return succeeded(cudaEventSynchronize(earliest.finished), "simulate", err);
+}
+
+// The kernel writes straight to the processor's memory.
+bool return_counts(gpu_state &gpu, wave &loaded, lf_error *err) {
     constexpr unsigned THREADS = 256;
+    const device_block &last = loaded.blocks[loaded.block_count - 1];
+    size_t first = loaded.blocks[0].first_operand;
+    size_t sets = last.first_operand + last.operand_count - first;
+    uint64_t *rows = loaded.returned.hold(gpu.job.lane_rows * sets, err);
+    if (!rows)
+        return false;
+    loaded.counts = {first, sets, rows};
+    dim3 grid(LF_GPU_LANES / THREADS, loaded.block_count, gpu.job.lane_rows);
+    sum_counters<<<grid, THREADS, 0, gpu.running>>>(loaded.whole, rows, sets);
+    return succeeded(cudaGetLastError(), "count", err);
+}
+
+bool count_wave(lf_gpu *handle, const lf_gpu_block *blocks, uint32_t count, lf_error *err) {
     gpu_state &gpu = state_of(handle);
     if (!load_wave(gpu, blocks, count, err))
         return false;
     wave &loaded = gpu.waves[gpu.current];
     // Not cleared with the copies, which would then wait for the running wave to leave a processor.
     size_t counter_bytes = loaded.block_count * COUNTER_SIZE * gpu.job.lane_rows * sizeof(vec);
-    if (!succeeded(cudaMemsetAsync(loaded.blocks[0].counters, 0, counter_bytes, gpu.running),
-                   "count", err) ||
-        !launch(gpu, loaded, err))
-        return false;
-    dim3 grid(LF_GPU_LANES / THREADS, loaded.block_count, gpu.job.lane_rows);
-    if (gpu.job.by_operand)
-        sum_counters<<<grid, THREADS, 0, gpu.running>>>(loaded.whole, gpu.job.by_operand,
-                                                        gpu.job.sweep.operand_count);
-    return succeeded(cudaGetLastError(), "count", err) &&
+    return succeeded(cudaMemsetAsync(loaded.blocks[0].counters, 0, counter_bytes, gpu.running),
+                     "count", err) &&
+           launch(gpu, loaded, err) &&
+           (!gpu.job.sweep.by_operand || return_counts(gpu, loaded, err)) &&
            succeeded(cudaEventRecord(loaded.finished, gpu.running), "count", err);
-}
-
-// The copy is in page-locked memory, and valid until the next.
-const uint64_t *fetch(gpu_state &gpu, const void *from, size_t bytes, lf_error *err) {
-    if (bytes >= gpu.returned_capacity) {
-        void *old = gpu.returned;
-        gpu.returned = nullptr;
-        gpu.returned_capacity = 0;
-        if (!succeeded(cudaFreeHost(old), "unlock memory", err) ||
-            !succeeded(cudaMallocHost(&gpu.returned, bytes + 1), "lock memory", err))
-            return nullptr;
-        gpu.returned_capacity = bytes + 1;
-    }
-    bool ok =
-        succeeded(cudaMemcpyAsync(gpu.returned, from, bytes, cudaMemcpyDeviceToHost, gpu.running),
-                  "send results", err) &&
-        succeeded(cudaStreamSynchronize(gpu.running), "simulate", err);
-    return ok ? static_cast<const uint64_t *>(gpu.returned) : nullptr;
 }
 
 bool add_counts(gpu_state &gpu, lf_counts *total, const count_t *counted, size_t rows,
                 lf_error *err) {
-    const uint64_t *counts = fetch(gpu, counted, rows * sizeof *total, err);
-    for (size_t i = 0; counts && i < rows * LF_OUTCOME_COUNT; i++)
+    uint64_t *counts = gpu.returned.hold(rows * LF_OUTCOME_COUNT, err);
+    bool ok = counts &&
+              succeeded(cudaMemcpyAsync(counts, counted, rows * sizeof *total,
+                                        cudaMemcpyDeviceToHost, gpu.running),
+                        "send results", err) &&
+              succeeded(cudaStreamSynchronize(gpu.running), "send results", err);
+    for (size_t i = 0; ok && i < rows * LF_OUTCOME_COUNT; i++)
         total[i / LF_OUTCOME_COUNT][i % LF_OUTCOME_COUNT] += counts[i];
-    return counts != nullptr;
-}
-
-bool add_lane_rows(gpu_state &gpu, lf_counters *totals, lf_error *err) {
-    size_t sets = totals->sweep->operand_count;
-    for (uint32_t row = 0; row < gpu.job.lane_rows; row++) {
-        const uint64_t *counts =
-            fetch(gpu, gpu.job.by_operand + row * sets, sets * sizeof *counts, err);
-        if (!counts)
-            return false;
-        lf_counters_add_row(totals, row, 0, sets, counts);
-    }
-    return true;
+    return ok;
 }
 
 bool finish_sweep(lf_gpu *handle, lf_counters *totals, lf_error *err) {
@@ -368,11 +362,10 @@ bool finish_sweep(lf_gpu *handle, lf_counters *totals, lf_error *err) {
     const device_job &job = gpu.job;
     return add_counts(gpu, totals->by_site, job.by_site, totals->sweep->site_count, err) &&
            add_counts(gpu, totals->by_class, job.by_class,
-                      totals->class_count * totals->cycle_count, err) &&
-           (!job.by_operand || add_lane_rows(gpu, totals, err));
+                      totals->class_count * totals->cycle_count, err);
 }
 
 } // namespace
 
-const lf_gpu_driver lf_cuda_driver = {LINEFLIP_VERSION, check,      open_gpu,    close_gpu,
-                                      begin_sweep,      count_wave, finish_sweep};
+const lf_gpu_driver lf_cuda_driver = {LINEFLIP_VERSION, check,        open_gpu,   close_gpu,
+                                      begin_sweep,      collect_wave, count_wave, finish_sweep};

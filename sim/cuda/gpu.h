@@ -8,6 +8,7 @@
 enum {
     LF_GPU_LANES = 4096, // a warp's: 128 bits a thread
     LF_GPU_BLOCKS = 64,  // in a wave, so that its longest task is a small part of it
+    LF_GPU_WAVES = 2,    // in flight: one is copied while the other is simulated
 };
 
 // A recorded block of operand sets, as the vector engine holds it, and its tasks.
@@ -21,9 +22,16 @@ typedef struct {
     size_t task_count, probe_count;
 } lf_gpu_block;
 
+// What a wave has counted for its operand sets. There are none if the sweep does not ask for it.
+typedef struct {
+    size_t first_operand, operand_count;
+    const uint64_t *rows; // [row * operand_count + operand set]
+} lf_gpu_counts;
+
 typedef struct lf_gpu lf_gpu;
 
-// A sweep is `begin`, `count` for each wave, and `finish`.
+// A sweep is `begin`, `collect` and `count` for each wave, `collect` for those still in flight, and
+// `finish`.
 typedef struct {
     const char *version;
     bool (*check)(lf_error *err);
@@ -32,10 +40,12 @@ typedef struct {
     // The blocks' values will lie in `arena`, which is the same each time and outlives `close`.
     bool (*begin)(lf_gpu *gpu, const lf_layout *layout, const lf_counters *totals, void *arena,
                   size_t arena_bytes, lf_error *err);
+    // Waits for the earliest wave in flight, if any. Its counts last until the next call.
+    bool (*collect)(lf_gpu *gpu, lf_gpu_counts *counts, lf_error *err);
     // Copies the blocks, which the caller may then reuse, and starts on their tasks without
     // waiting.
     bool (*count)(lf_gpu *gpu, const lf_gpu_block *blocks, uint32_t count, lf_error *err);
-    // Waits, and adds what was counted to the totals.
+    // Adds the counts by site and class to the totals.
     bool (*finish)(lf_gpu *gpu, lf_counters *totals, lf_error *err);
 } lf_gpu_driver;
 

@@ -45,8 +45,7 @@ __global__ void __launch_bounds__(WARPS_PER_GROUP *WARP, GROUPS_PER_PROCESSOR)
 }
 
 // One thread for each lane and row: the grid is lanes x blocks x rows.
-__global__ void sum_counters(const device_block *blocks, count_t *by_operand,
-                             size_t operand_count) {
+__global__ void sum_counters(const device_block *blocks, uint64_t *rows, size_t operand_count) {
     const device_block &block = blocks[blockIdx.y];
     unsigned lane = blockIdx.x * blockDim.x + threadIdx.x;
     unsigned row = blockIdx.z;
@@ -58,7 +57,7 @@ __global__ void sum_counters(const device_block *blocks, count_t *by_operand,
         for (unsigned level = 0; level < COUNTER_LEVELS; level++)
             count += (words[level * WARP * 2 + lane / 64] >> (lane % 64) & 1) << level;
     }
-    by_operand[row * operand_count + block.first_operand + lane] = count;
+    rows[row * operand_count + block.first_operand - blocks[0].first_operand + lane] = count;
 }
 
 #endif

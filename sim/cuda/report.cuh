@@ -49,7 +49,7 @@ METHOD void count_outcome(const sweep_worker *w, uint32_t position, uint32_t cyc
         atomicAdd(&job.by_class[(cell + i) * LF_OUTCOME_COUNT + outcome], count);
     vec *planes = counter_of(*w->block, blockIdx.x % COUNTER_COPIES,
                              lf_lane_row(w->sweep, position, outcome));
-    for (; job.by_operand && repeats; repeats &= repeats - 1)
+    for (; job.sweep.by_operand && repeats; repeats &= repeats - 1)
         count_by_lane(planes + (__ffs(repeats) - 1) * WARP + FIRST_ITEM, lanes);
     __syncwarp();
 }

@@ -29,7 +29,7 @@ struct sweep_worker {
     uint16_t *edits;              // [node]: EDITED and a table's faulty bits, or 0
     uint32_t last_edited, parity;
     uint32_t *observed, *carried;
-    uint32_t observed_count, carried_count;
+    uint32_t touched_count, observed_count, carried_count;
     lf_forced_node *forced;
     uint32_t forced_count;
 };
@@ -171,14 +171,30 @@ METHOD uint32_t next_word(const sweep_worker *w, uint32_t word) {
     return word;
 }
 
-// A source is a slot, or this bit and a register.
-constexpr uint32_t IN_REGISTER = 1U << 31;
-
 METHOD vec fetch(const sweep_worker *w, uint32_t source) {
     if (source <= LF_SLOT_1)
         return spread(source != 0);
-    return *(source & IN_REGISTER ? in_register(w, source - IN_REGISTER)
-                                  : w->golden + source * SLOT_VECTORS);
+    return *(source & LF_IN_REGISTER ? in_register(w, source - LF_IN_REGISTER)
+                                     : w->golden + source * SLOT_VECTORS);
+}
+
+METHOD void run_steps(const sweep_worker *w, const lf_step *steps, uint32_t first, uint32_t end) {
+    uint32_t previous = 0;
+    vec value = spread(false);
+    for (uint32_t base = first; base < end; base += WARP) {
+        lf_step own = steps[min(base + FIRST_ITEM, end - 1)];
+        for (uint32_t owner = 0, count = min(WARP, end - base); owner < count; owner++) {
+            auto from_owner = [&](uint32_t field) { return __shfl_sync(WHOLE_WARP, field, owner); };
+            auto input = [&](int i) {
+                uint32_t source = from_owner(own.in[i]);
+                return source == previous ? value : fetch(w, source);
+            };
+            vec a = input(0), b = input(1), c = input(2);
+            uint32_t rest = from_owner(own.out << 8 | own.bits);
+            previous = LF_IN_REGISTER + (rest >> 8);
+            *in_register(w, rest >> 8) = value = look_up(rest, a, b, c);
+        }
+    }
 }
 
 // Each thread looks up all that its own table of the word needs, so that an event waits for
@@ -197,7 +213,7 @@ METHOD void settle_word(sweep_worker *w, const uint32_t *slots, uint32_t word, u
     }
     uint32_t sources[3], own_slot = own < w->program->node_count ? slots[own] : 0;
     for (int i = 0; i < 3; i++) {
-        table.in_registers[i] += IN_REGISTER + (table.in[i] < first_gate ? w->parity : 0);
+        table.in_registers[i] += LF_IN_REGISTER + (table.in[i] < first_gate ? w->parity : 0);
         sources[i] = slots[table.in[i]];
         if (table.in[i] / 32 != word && is_faulty(w, table.in[i]))
             sources[i] = table.in_registers[i];
@@ -223,8 +239,8 @@ METHOD void settle_word(sweep_worker *w, const uint32_t *slots, uint32_t word, u
         vec result = look_up(bits, a, b, c);
         if (!is_set(result ^ golden))
             continue;
-        previous = IN_REGISTER + from_owner(table.own_register);
-        *in_register(w, previous - IN_REGISTER) = value = result;
+        previous = LF_IN_REGISTER + from_owner(table.own_register);
+        *in_register(w, previous - LF_IN_REGISTER) = value = result;
         faulty |= 1U << owner;
         if (word * 32 + owner == stop)
             break;
@@ -239,6 +255,7 @@ METHOD void settle_word(sweep_worker *w, const uint32_t *slots, uint32_t word, u
     }
     __syncwarp();
     w->bitmap[word] = faulty;
+    w->touched_count += __popc(faulty);
 }
 
 // Evaluates the queued tables and all that they change. `stop`, unless it is LF_NONE, dominates
@@ -255,7 +272,7 @@ METHOD void restore_golden(sweep_worker *w) {
     for (uint32_t word = w->first_set / 32 + FIRST_ITEM; word <= w->last_set / 32; word += WARP)
         w->bitmap[word] = 0;
     w->first_set = UINT32_MAX;
-    w->last_set = w->observed_count = 0;
+    w->last_set = w->touched_count = w->observed_count = 0;
     __syncwarp();
 }
 

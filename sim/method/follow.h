@@ -2,6 +2,7 @@
 #ifndef SIM_METHOD_FOLLOW_H
 #define SIM_METHOD_FOLLOW_H
 
+#include "sim/method/leap.h"
 #include "sim/method/probes.h"
 #include "sim/method/strike.h"
 
@@ -68,20 +69,10 @@ METHOD void sample_outputs(sweep_worker *w, uint32_t cycle) {
         sample_result(w, frame->slots, ending, !is_set(untimely));
 }
 
-// Keeps a stored bit's next value if it differs from the next frame's in a running lane.
 METHOD void carry_bit(sweep_worker *w, uint32_t cycle, uint32_t bit, const vec *faulty,
                       const uint32_t *next_slots) {
-    uint32_t node = w->program->first_state + bit;
-    const vec *golden = golden_at(w, next_slots[node]), *running = of_mask(&w->running);
-    vec *out = faulty_bit(w, node, cycle + 1);
-    vec invert = spread(w->program->next[bit] & 1), any = spread(false);
-    for (size_t i = 0, n = vectors(w); i < n; i++) {
-        vec right = golden[i], difference = (faulty[i] ^ invert ^ right) & running[i];
-        out[i] = right ^ difference;
-        any |= difference;
-    }
-    w->carried[w->carried_count] = node;
-    w->carried_count += is_set(any);
+    keep_if_wrong(w, cycle + 1, next_slots, w->program->first_state + bit, faulty,
+                  w->program->next[bit] & 1);
 }
 
 METHOD void carry_state(sweep_worker *w, uint32_t cycle) {
@@ -201,9 +192,12 @@ METHOD void follow(sweep_worker *w, uint32_t start, uint32_t duration, lf_reach 
             else if (steady && cycle >= clean->last_frame)
                 goes_on = !is_stationary(w, cycle, came_in);
         }
+        uint32_t changes = w->touched_count, age = cycle + 1 - start;
         restore_golden(w);
         if (!goes_on)
             break;
+        if (clean->homes && control_intact && age >= duration && w->carried_count > 0)
+            cycle = leap(w, cycle + 1, age, changes) - 1;
     }
     for (size_t i = 0; i < n; i++) {
         hung[i] |= running[i] & spread(late);

@@ -2,6 +2,7 @@
 #ifndef SIM_METHOD_TYPES_H
 #define SIM_METHOD_TYPES_H
 
+#include "sim/schedule/tape.h"
 #include "sim/schedule/task.h"
 
 // One node that a fault acts on, in some lanes of one word or, where `word` is LF_NONE, in all.

@@ -29,6 +29,8 @@ typedef struct {
     uint32_t *probes;      // [stored bit]: the slot of its finished probe, or 0
     uint32_t alive;        // the lanes whose L is this cycle or later
     uint32_t ending;       // those whose L is this cycle
+    // On the tape, from cycle 1 through the last in which a lane ends.
+    uint32_t first_step, first_home, end_home;
 } lf_frame;
 
 typedef struct {
@@ -41,6 +43,9 @@ typedef struct {
     uint32_t *result; // [result bit]: the slot of its value at each lane's L
 
     bool has_probes;
+    // The tape; `homes` is NULL if there is none. A cycle's homes are in the order of their nodes.
+    struct lf_step *steps;
+    struct lf_home *homes;
 } lf_clean_run;
 
 // A frame's arrays are one allocation: slots, probes, marks, region marks.

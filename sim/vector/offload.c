@@ -38,6 +38,21 @@ static void describe_block(sweep_job *job, const recording *block, lf_gpu_block 
         fail_job(job, &list.error);
 }
 
+// With a row for each module this is much work, so all threads share it while the GPU goes on.
+static bool collect_wave(sweep_job *job, lf_error *err) {
+    lf_gpu *gpu = job->engine->gpu;
+    lf_gpu_counts counts;
+    if (!gpu->driver->collect(gpu, &counts, err))
+        return false;
+    size_t sets = counts.operand_count;
+#pragma omp parallel for num_threads((int)job->engine->options->threads)
+    for (size_t at = 0; at < sets; at += LF_GPU_LANES)
+        for (uint32_t row = 0; row < lf_lane_rows(job->layout.sweep); row++)
+            lf_counters_add_row(&job->totals, row, counts.first_operand + at,
+                                LF_MIN(sets - at, LF_GPU_LANES), counts.rows + row * sets + at);
+    return true;
+}
+
 void lf_job_offload_wave(sweep_job *job) {
     lf_gpu *gpu = job->engine->gpu;
     const lf_sweep *sweep = job->layout.sweep;
@@ -46,9 +61,18 @@ void lf_job_offload_wave(sweep_job *job) {
 #pragma omp parallel for num_threads((int)job->engine->options->threads)
     for (uint32_t i = 0; i < job->block_count; i++)
         describe_block(job, &job->engine->blocks[i], &sent[i]);
-    if (!job->failed && !(gpu->driver->count(gpu, sent, job->block_count, &error) &&
-                          (!sweep->side_job || sweep->side_job(sweep->context, &error))))
+    if (!job->failed &&
+        !(collect_wave(job, &error) && gpu->driver->count(gpu, sent, job->block_count, &error) &&
+          (!sweep->side_job || sweep->side_job(sweep->context, &error))))
         fail_job(job, &error);
     for (uint32_t i = 0; i < job->block_count; i++)
         free(sent[i].tasks);
+}
+
+bool lf_job_finish_offload(sweep_job *job) {
+    lf_gpu *gpu = job->engine->gpu;
+    for (int wave = 0; wave < LF_GPU_WAVES; wave++)
+        if (!collect_wave(job, job->err))
+            return false;
+    return gpu->driver->finish(gpu, &job->totals, job->err);
 }

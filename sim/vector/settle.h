@@ -49,6 +49,27 @@ ALWAYS_INLINE vec *level_mask(const sweep_worker *w, uint32_t set, uint32_t mask
                        (w->network->register_count + set * LF_MASKS_IN_SET + mask) * w->lines);
 }
 
+ALWAYS_INLINE vec *in_register(const sweep_worker *w, uint32_t number) {
+    return at_slot(w->arena, w->scratch + number * w->lines);
+}
+
+static void run_steps(const sweep_worker *w, const lf_step *steps, uint32_t first, uint32_t end) {
+    uint64_t *arena = w->arena;
+    uint32_t scratch = w->scratch, lines = w->lines;
+    size_t n = w->vectors;
+    for (uint32_t i = first; i < end; i++) {
+        lf_step step = steps[i];
+        const vec *in[3];
+#pragma GCC unroll 3
+        for (int j = 0; j < 3; j++) {
+            uint32_t own = scratch + (step.in[j] - LF_IN_REGISTER) * lines;
+            in[j] = at_slot(arena, step.in[j] & LF_IN_REGISTER ? own : step.in[j]);
+        }
+        table_functions[step.bits](in[0], in[1], in[2], at_slot(arena, scratch + step.out * lines),
+                                   n);
+    }
+}
+
 ALWAYS_INLINE uint32_t load_probe(const uint32_t *probe) {
     return __atomic_load_n(probe, __ATOMIC_ACQUIRE);
 }

@@ -191,6 +191,7 @@ void lf_vector_release_frames(recording *block) {
     for (size_t i = 0; i < block->frame_count; i++)
         free(block->clean.frames[i].slots);
     block->frame_count = 0;
+    lf_tape_free(&block->clean);
 }
 
 bool lf_vector_add_frame(const lf_vector_engine *vector, recording *block, uint32_t cycle,

@@ -99,12 +99,23 @@ static bool list_probes(const sweep_job *job, recording *block, lf_error *err) {
     return true;
 }
 
+// Only a fault that is over can leap.
+static bool build_tape(const sweep_job *job, recording *block, lf_error *err) {
+    const lf_vector_engine *engine = job->engine;
+    lf_tape_free(&block->clean);
+    if (job->layout.sweep->duration >= block->clean.last_end || block->next_slot >= block->end)
+        return true;
+    size_t room = (size_t)(block->end - block->next_slot) * LINE_LANES / 8;
+    return lf_tape_build(&engine->graph, &engine->network, room, &block->clean, err);
+}
+
 static void record_block(sweep_job *job, sweep_worker *worker, recording *block) {
     const lf_sweep *sweep = job->layout.sweep;
     recording_status status =
         job->engine->kernel->record(worker, block, job->totals.latencies + block->first_operand);
     if (status == RECORDING_FAILED ||
-        (status == RECORDED && !list_probes(job, block, &worker->error)))
+        (status == RECORDED &&
+         !(list_probes(job, block, &worker->error) && build_tape(job, block, &worker->error))))
         fail_job(job, &worker->error);
     if (status == RECORDING_TOO_LARGE)
         job->too_large = true;
@@ -263,7 +274,7 @@ bool lf_vector_sweep(lf_vector_engine *vector, const lf_sweep *sweep, lf_error *
                                            vector->arena_bytes, err));
     while (ok && job.first_operand < sweep->operand_count)
         ok = run_wave(&job);
-    ok = ok && (!gpu || gpu->driver->finish(gpu, &job.totals, err));
+    ok = ok && (!gpu || lf_job_finish_offload(&job));
     for (unsigned thread = 0; thread < options->threads; thread++) {
         if (ok)
             lf_counters_merge(&job.totals, &vector->workers[thread]->totals);

@@ -27,4 +27,7 @@ void lf_job_report_progress(sweep_job *job);
 // Follows the recorded wave's faults on the GPU.
 void lf_job_offload_wave(sweep_job *job);
 
+// Waits for the GPU, and adds what it has counted to the totals.
+bool lf_job_finish_offload(sweep_job *job);
+
 #endif

@@ -4,9 +4,8 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { CACHE_LINE = 64 };
 
 static void *checked(void *memory, size_t count, size_t size, lf_error *err) {
     if (!memory)
@@ -23,12 +22,8 @@ void *lf_calloc_aligned(size_t count, size_t size, lf_error *err) {
     void *memory = NULL;
     if (!__builtin_mul_overflow(count, size, &bytes) && bytes < SIZE_MAX - CACHE_LINE) {
         bytes = (bytes / CACHE_LINE + 1) * CACHE_LINE;
-        if (posix_memalign(&memory, bytes < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, bytes) != 0)
-            memory = NULL;
+        memory = aligned_alloc(CACHE_LINE, bytes);
     }
-    // Advice only: it spares a page fault for every 4 KiB that is cleared.
-    if (memory && bytes >= HUGE_PAGE)
-        (void)madvise(memory, bytes, MADV_HUGEPAGE);
     if (memory)
         memset(memory, 0, bytes);
     return checked(memory, count, size, err);

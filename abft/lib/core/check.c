@@ -31,17 +31,16 @@ void abft_sum_add(abft_sum *sum, double value) {
     add_value(sum, value);
 }
 
-abft_sum abft_sum_replaced(abft_sum sum, double old_value, double new_value) {
+void abft_sum_replace(abft_sum *sum, double old_value, double new_value) {
     if (isfinite(old_value)) {
-        add_exactly(&sum.high, &sum.low, -old_value);
-        long double squares = sum.squares - (long double)old_value * old_value;
-        sum.squares = squares > 0 ? squares : 0;
-        sum.magnitude -= fabs(old_value);
+        add_exactly(&sum->high, &sum->low, -old_value);
+        long double squares = sum->squares - (long double)old_value * old_value;
+        sum->squares = squares > 0 ? squares : 0;
+        sum->magnitude -= fabs(old_value);
     } else {
-        sum.nonfinite--;
+        sum->nonfinite--;
     }
-    add_value(&sum, new_value);
-    return sum;
+    add_value(sum, new_value);
 }
 
 static abft_sum add_row(abft_sum sum, const abft_view *view, size_t row, size_t first, size_t end) {

@@ -77,8 +77,8 @@ abft_sum abft_observe(const abft_checker *checker, abft_side side, size_t line, 
 // Adds one value.
 void abft_sum_add(abft_sum *sum, double value);
 
-// The sum if one of its values were another, in O(1).
-abft_sum abft_sum_replaced(abft_sum sum, double old_value, double new_value);
+// Puts another value in place of one, in O(1).
+void abft_sum_replace(abft_sum *sum, double old_value, double new_value);
 
 // Takes O(1). The profile's format and partition play no part here.
 abft_verdict abft_judge(const abft_profile *profile, const abft_expectation *expectation,

@@ -92,7 +92,8 @@ static void judge_as_library(const lf_replay *replay, size_t element, double cle
     for (abft_side side = 0; side < ABFT_SIDES; side++) {
         const lf_library_check *check =
             lf_library_check_of(&replay->library, side, element / columns, element % columns);
-        abft_sum observed = abft_sum_replaced(check->observed, clean, value);
+        abft_sum observed = check->observed;
+        abft_sum_replace(&observed, clean, value);
         for (lf_scheme scheme = LF_CONSTANT; scheme < LF_SCHEME_COUNT; scheme++)
             effect->levels[scheme] = (uint8_t)lf_grid_raise(
                 replay->grid, scheme, effect->levels[scheme], &check->expected, &observed);

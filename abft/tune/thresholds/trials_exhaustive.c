@@ -18,16 +18,17 @@ typedef struct {
     uint64_t result; // fault-free
 } lane;
 
-// An effect without the size of its error: a level for each scheme, the harm, and a bit for each
-// scheme that misses it. It is never 0.
+// An effect without the size of its error, in two halves. Each has the levels of two schemes, the
+// harm, and a bit for each of the two that misses it. It is never 0.
 typedef uint32_t verdict;
 enum {
     LEVEL_BITS = 6,
-    HARM_SHIFT = LEVEL_BITS * LF_SCHEME_COUNT,
+    HARM_SHIFT = 2 * LEVEL_BITS,
     MISSED_SHIFT = HARM_SHIFT + 2,
-    IS_VERDICT = 1 << (MISSED_SHIFT + LF_SCHEME_COUNT),
+    HALF_BITS = MISSED_SHIFT + 2,
     NOT_JUDGED = (1 << LEVEL_BITS) - 1
 };
+_Static_assert(LF_SCHEME_COUNT == 4 && LF_HARM_COUNT <= 3, "a verdict must fit its fields");
 _Static_assert((int)LF_LEVEL_COUNT <= (int)NOT_JUDGED, "a level must fit its field");
 
 typedef struct {
@@ -38,7 +39,7 @@ typedef struct {
 
 typedef struct {
     _Alignas(64) lf_trial_counts trial_counts; // without sites; its errors are filled in at the end
-    uint64_t errors[LF_SCHEME_COUNT][NOT_JUDGED + 1][4]; // by level and harm
+    uint64_t errors[2][1 << MISSED_SHIFT];     // by the halves of verdicts
     memo_entry *memo;
     // [2 * power + downwards][lane], for the lanes of the latest group.
     verdict *moves;
@@ -58,15 +59,16 @@ typedef struct {
 // Also notes the size of the error, which needs doing only once.
 static verdict replay_value(const lf_trials *trials, worker *self, lf_place place, double value) {
     lf_effect effect = lf_replay_effect(trials->replay, place.stage, place.chain, value);
-    verdict found = IS_VERDICT | (verdict)effect.harm << HARM_SHIFT;
+    verdict found = (1 + (verdict)effect.harm) * (1 | 1 << HALF_BITS) << HARM_SHIFT;
     for (lf_scheme scheme = 0; scheme < LF_SCHEME_COUNT; scheme++) {
         bool judged = lf_replay_judges(trials->replay, scheme, place.stage);
-        found |= (verdict)(judged ? effect.levels[scheme] : NOT_JUDGED) << LEVEL_BITS * scheme;
+        found |= (verdict)(judged ? effect.levels[scheme] : NOT_JUDGED)
+                 << (scheme / 2 * HALF_BITS + scheme % 2 * LEVEL_BITS);
         if (!judged)
             continue;
         lf_count_effect(&self->trial_counts, scheme, &effect, 0);
         found |= (verdict)lf_is_missed(&effect, scheme, trials->grid_indices[scheme])
-                 << (MISSED_SHIFT + scheme);
+                 << (scheme / 2 * HALF_BITS + MISSED_SHIFT + scheme % 2);
     }
     return found;
 }
@@ -101,11 +103,9 @@ static inline verdict judge(const lf_trials *trials, worker *self, const carried
 
 // Returns the schemes that miss the error, as a bit set.
 static inline unsigned count_verdict(worker *self, verdict found, uint64_t weight) {
-#pragma GCC unroll 4
-    for (unsigned scheme = 0; scheme < LF_SCHEME_COUNT; scheme++)
-        self->errors[scheme][found >> LEVEL_BITS * scheme & NOT_JUDGED][found >> HARM_SHIFT & 3] +=
-            weight;
-    return (found - IS_VERDICT) >> MISSED_SHIFT;
+    self->errors[0][found % (1 << MISSED_SHIFT)] += weight;
+    self->errors[1][(found >> HALF_BITS) % (1 << MISSED_SHIFT)] += weight;
+    return (found >> MISSED_SHIFT & 3) | found >> (HALF_BITS + MISSED_SHIFT) << 2;
 }
 
 static unsigned count_error(const lf_trials *trials, worker *self, const lane *struck,
@@ -322,11 +322,14 @@ static void fill_lanes(sweep_state *state, uint64_t first) {
 }
 
 static void add_worker(lf_trial_counts *total, worker *self) {
-    for (lf_scheme scheme = 0; scheme < LF_SCHEME_COUNT; scheme++)
-        for (unsigned level = 0; level < LF_LEVEL_COUNT; level++)
-            for (lf_harm harm = 0; harm < LF_HARM_COUNT; harm++)
-                self->trial_counts.schemes[scheme].errors[level][harm] =
-                    self->errors[scheme][level][harm];
+    for (lf_scheme scheme = 0; scheme < LF_SCHEME_COUNT; scheme++) {
+        for (unsigned half = 1 << HARM_SHIFT; half < 1 << MISSED_SHIFT; half++) {
+            unsigned level = half >> scheme % 2 * LEVEL_BITS & NOT_JUDGED;
+            if (level < LF_LEVEL_COUNT)
+                self->trial_counts.schemes[scheme].errors[level][(half >> HARM_SHIFT) - 1] +=
+                    self->errors[scheme / 2][half];
+        }
+    }
     lf_trial_counts_add(total, &self->trial_counts);
 }
 

@@ -17,12 +17,14 @@ static int by_falling_danger(const void *first, const void *second) {
     return strcmp(a->name, b->name);
 }
 
-bool lf_describe_run(const lf_campaign *plan, const lf_run_plan *run, const lf_tally *tally,
-                     const lf_job *job, const lf_unit *unit, lf_store *store, int64_t id,
-                     lf_run_result *result, lf_error *err) {
+bool lf_describe_run(const run_state *state, const lf_job *job, lf_run_result *result,
+                     lf_error *err) {
+    const lf_campaign *plan = state->plan;
+    const lf_tally *tally = &state->tally;
+    const lf_unit *unit = state->unit;
     const lf_site_groups *groups =
         plan->request->rank_by == LF_BY_MODULE ? &plan->modules : &plan->ranked;
-    *result = (lf_run_result){.operation = lf_strdup(run->operation->name, err),
+    *result = (lf_run_result){.operation = lf_strdup(state->run->operation->name, err),
                               .sites = tally->sites,
                               .operands = plan->waveform ? 1 : job->done,
                               .planned_operands = plan->waveform ? 1 : job->items,
@@ -48,5 +50,5 @@ bool lf_describe_run(const lf_campaign *plan, const lf_run_plan *run, const lf_t
         result->engine = lf_unit_settings(unit)->engine;
         result->threads = lf_unit_settings(unit)->threads;
     }
-    return unit || !store || lf_recall_engine(store, id, result, err);
+    return unit || !state->store || lf_recall_engine(state->store, state->id, result, err);
 }

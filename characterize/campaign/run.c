@@ -2,8 +2,6 @@
 
 #include "characterize/campaign/describe.h"
 #include "characterize/campaign/run_batch.h"
-#include "characterize/store/run_counts.h"
-#include "characterize/store/run_tables.h"
 
 #include <math.h>
 
@@ -105,22 +103,6 @@ static bool prepare(lf_job *job, lf_error *err) {
     return !state->store || state->writer;
 }
 
-static bool absorb(lf_job *job, const void *bytes, size_t size, lf_error *err) {
-    run_state *state = job->context;
-    if (!lf_row_writer_add(state->writer, bytes, size, err))
-        return false;
-    lf_observer_limit_sample(state->observer, lf_row_writer_sample_limit(state->writer));
-    return true;
-}
-
-static bool save(lf_job *job, lf_error *err) {
-    run_state *state = job->context;
-    return lf_run_catch_up(state, err) && lf_row_writer_flush(state->writer, err) &&
-           lf_checkpoint_drop(state->store, state->id, err) &&
-           lf_publish_run(state->store, state->id, &state->tally, job, &state->plan->sites, err) &&
-           lf_store_engine(state->store, state->id, lf_unit_settings(state->unit), err);
-}
-
 // The margin is looked at only here, and each next stop follows from the exact totals at this one,
 // so the last stop does not depend on how the work was split.
 static bool extend_to_margin(lf_job *job, lf_error *err) {
@@ -137,29 +119,17 @@ static bool extend_to_margin(lf_job *job, lf_error *err) {
 
 bool lf_run(const lf_campaign *plan, const lf_run_plan *run, lf_work *work, lf_run_result *result,
             lf_error *err) {
-    const lf_operation *operation = run->operation;
-    run_state state = {.plan = plan, .run = run, .work = work, .store = lf_work_store(work)};
+    run_state state = {.plan = plan, .run = run, .work = work};
     lf_job job = lf_campaign_job(plan, run);
-    job.context = &state;
     job.prepare = prepare;
     job.compute = compute;
-    job.absorb = absorb;
-    job.save = save;
     job.plan_slow_batch =
         plan->request->keep == LF_KEEP_SUMMARY && plan->request->fault.kind != LF_PULSE
             ? plan_slow_batch
             : NULL;
     job.extend = plan->request->margin > 0 ? extend_to_margin : NULL;
-    bool ok =
-        (!state.store ||
-         lf_find_run(state.store, lf_work_campaign(work), operation->name, &state.id, err)) &&
-        lf_tally_create(&state.tally, &job, lf_campaign_shape(plan, run), &plan->modules, err) &&
-        lf_work_run(work, &job, err) && lf_run_warn_of_ieee(&state, err) &&
-        lf_describe_run(plan, run, &state.tally, &job, state.unit, state.store, state.id, result,
-                        err);
-    lf_row_writer_close(state.writer);
-    lf_observer_close(state.observer);
-    lf_unit_close(state.unit);
-    lf_tally_free(&state.tally);
+    bool ok = lf_run_work(&state, &job, err) && lf_run_warn_of_ieee(&state, err) &&
+              lf_describe_run(&state, &job, result, err);
+    lf_run_state_free(&state);
     return ok;
 }

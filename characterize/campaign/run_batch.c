@@ -4,7 +4,6 @@
 #include "characterize/campaign/pulses.h"
 #include "characterize/campaign/slices.h"
 #include "characterize/check/ieee.h"
-#include "characterize/store/run_tables.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -31,16 +30,6 @@ static bool report_progress(void *context, double done) {
     const run_state *state = context;
     return lf_work_progress(state->work,
                             state->done_before + done * (state->done_after - state->done_before));
-}
-
-bool lf_run_catch_up(run_state *state, lf_error *err) {
-    const lf_campaign *plan = state->plan;
-    if (state->store && !state->sites_stored) {
-        state->sites_stored = true;
-        if (!lf_store_sites(state->store, state->id, plan->labels, &plan->sites, err))
-            return false;
-    }
-    return !state->observer || lf_observer_emit_sample(state->observer, err);
 }
 
 static bool catch_up_beside_sweep(void *context, lf_error *err) {

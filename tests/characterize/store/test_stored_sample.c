@@ -50,7 +50,34 @@ static void entries_come_back_whole_and_in_order(void **state) {
     lf_store_close(store);
 }
 
+static void rows_of_schema_1_join_the_blocks_once(void **state) {
+    (void)state;
+    lf_error err;
+    lf_store *store = lf_store_open("rows.db", LF_STORE_WRITE, NULL, &err);
+    lf_stored_sample sample = {store, 1, .result_bits = 16};
+    int64_t right = 0;
+    assert_ok(
+        store && lf_store_begin(store, &err) &&
+            lf_store_script(
+                store,
+                "INSERT INTO sample_rows VALUES (1, 30, 2, 6, x'0102'), (2, 5, 0, 6, x'0000')",
+                &err) &&
+            lf_stored_sample_add(&sample, (const uint64_t[]){20, 7, 10, 0xabcd}, 1, &err) &&
+            lf_stored_sample_write(&sample, &err) &&
+            lf_store_integer(
+                store,
+                "SELECT group_concat(printf('%d %d %d %s', priority, operand, strike, hex(result)))"
+                " = '20 7 10 ABCD,30 2 6 0102,5 0 6 0000' FROM (SELECT * FROM sample_entries ORDER "
+                "BY 1, 2)",
+                NULL, &right, &err),
+        err);
+    assert_true(right);
+    free(sample.entries);
+    lf_store_close(store);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(entries_come_back_whole_and_in_order)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(entries_come_back_whole_and_in_order),
+                                       cmocka_unit_test(rows_of_schema_1_join_the_blocks_once)};
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

@@ -15,8 +15,8 @@ extern "C" const lf_gpu_driver lf_cuda_driver;
 
 namespace {
 
-// A block's tasks are run in parts: its probes, then eighths of the rest.
-constexpr uint32_t PARTS = 9;
+// A block's tasks are run in parts: first those of its probes, then those of the rest.
+constexpr uint32_t PROBE_PARTS = 32, PARTS = PROBE_PARTS + 8;
 
 struct wave {
     device_buffer memory;
@@ -265,7 +265,9 @@ void interleave(const device_block *placed, const lf_gpu_block *blocks, uint32_t
         const lf_gpu_block &block = blocks[i % count];
         auto start = [&](uint32_t part) {
             size_t rest = block.task_count - block.probe_count;
-            return part ? block.probe_count + rest * (part - 1) / (PARTS - 1) : 0;
+            return part < PROBE_PARTS
+                       ? block.probe_count * part / PROBE_PARTS
+                       : block.probe_count + rest * (part - PROBE_PARTS) / (PARTS - PROBE_PARTS);
         };
         parts[i] = placed[i % count];
         parts[i].tasks += start(i / count);

@@ -144,7 +144,8 @@ METHOD bool runs_late(sweep_worker *w, uint32_t cycle) {
     return any_lane_outside(of_mask(&w->running), golden_at(w, alive), vectors(w));
 }
 
-// Simulates the `running` lanes from `start` on, and leaves their outcomes in the worker.
+// Simulates the `running` lanes from `start` on, with the bits carried into it, and leaves their
+// outcomes in the worker.
 METHOD void follow(sweep_worker *w, uint32_t start, uint32_t duration, lf_reach reach) {
     const lf_program *program = w->program;
     const lf_clean_run *clean = w->clean;
@@ -155,7 +156,6 @@ METHOD void follow(sweep_worker *w, uint32_t start, uint32_t duration, lf_reach 
         visible[i] = wrong[i] = hung[i] = spread(false);
     forget_errors(w);
     bool late = false, unseen = true, control_intact = true;
-    w->carried_count = 0;
     for (uint32_t cycle = start;; cycle++) {
         const lf_frame *frame = frame_at(w, cycle);
         const uint32_t *slots = frame->slots;
@@ -199,6 +199,7 @@ METHOD void follow(sweep_worker *w, uint32_t start, uint32_t duration, lf_reach 
         if (clean->homes && control_intact && age >= duration && w->carried_count > 0)
             cycle = leap(w, cycle + 1, age, changes) - 1;
     }
+    w->carried_count = 0;
     for (size_t i = 0; i < n; i++) {
         hung[i] |= running[i] & spread(late);
         visible[i] = visible[i] & ~wrong[i] & ~hung[i];

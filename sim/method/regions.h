@@ -55,7 +55,7 @@ METHOD bool reach_by_one_gate(sweep_worker *w, const struck_member *at, const ve
 METHOD bool reach_by_tables(sweep_worker *w, const struck_member *at, const vec *within,
                             vec *lanes) {
     uint32_t parent = at->member->parent;
-    w->forced_count = w->carried_count = 0;
+    w->forced_count = 0;
     admit_carried(w, at->cycle);
     force_flip(w, at->member->node);
     strike(w, at->slots, at->cycle);
@@ -179,8 +179,10 @@ METHOD void run_task(sweep_worker *w, const lf_task *task) {
     w->forced_count = 0;
     if (task->kind == LF_TASK_SITE)
         force_site(w, task->index, LF_NONE, 0);
+    else if (task->index % 2)
+        upset_with_carry(w, task->cycle, w->program->first_state + task->index / 2);
     else
-        force_flip(w, w->program->first_state + task->index);
+        force_flip(w, w->program->first_state + task->index / 2);
     follow_all_lanes(w, task->cycle, w->sweep->duration, task->reach);
     if (task->kind == LF_TASK_PROBE) {
         keep_probe(w, task);

@@ -5,7 +5,7 @@
 // Steps on the way to LF_CONTROL. `done` depends on the timing nodes alone. A known node has one
 // value in all lanes, and has it whatever the operands are, or else as long as the timing nodes
 // have theirs.
-enum { KNOWN = 32, TIMING = 64 };
+enum { KNOWN = 64, TIMING = 128 };
 
 static bool is_uniform(uint32_t slot) {
     return slot == LF_SLOT_0 || slot == LF_SLOT_1;

@@ -22,11 +22,14 @@ enum {
 // depends on the needed nodes alone, even if those are faulty.
 enum { LF_CONTROL = 8, LF_NEEDED = 16 };
 
+// This stored bit and the next were just computed by the tape, so they may be digits of one sum.
+enum { LF_CARRIES = 32 };
+
 typedef struct {
     uint32_t *slots;       // [node]
     uint8_t *marks;        // [node]; through the last cycle in which a lane ends
     uint8_t *region_marks; // [root node]: those of all its members; moved also if one's value has
-    uint32_t *probes;      // [stored bit]: the slot of its finished probe, or 0
+    uint32_t *probes;      // [2 * stored bit + with carry]: the slot of a finished probe, or 0
     uint32_t alive;        // the lanes whose L is this cycle or later
     uint32_t ending;       // those whose L is this cycle
     // On the tape, from cycle 1 through the last in which a lane ends.
@@ -50,7 +53,7 @@ typedef struct {
 
 // A frame's arrays are one allocation: slots, probes, marks, region marks.
 static inline size_t lf_frame_words(const lf_program *program) {
-    return (size_t)program->node_count + program->first_gate - program->first_state;
+    return (size_t)program->node_count + 2 * (size_t)(program->first_gate - program->first_state);
 }
 
 static inline size_t lf_frame_bytes(const lf_program *program) {

@@ -193,6 +193,11 @@ static bool house_bit(builder *self, uint32_t node, lf_error *err) {
     return add_step(self, value, &place, err) && add_home(self, node, false, place, err);
 }
 
+static bool is_computed(const builder *self, uint32_t node) {
+    return is_data(self->frame + 1, node) &&
+           next_value(self, node).leaves[0] >= (LF_IN_REGISTER | self->program->first_gate);
+}
+
 static void simplify_cycle(builder *self) {
     const lf_program *program = self->program;
     const lf_home *homes = self->clean->homes;
@@ -234,6 +239,9 @@ static bool add_cycle(builder *self, uint32_t cycle, lf_error *err) {
     for (uint32_t node = self->program->first_state; ok && node < self->program->first_gate; node++)
         ok = !is_data(next, node) || house_bit(self, node, err);
     next->end_home = (uint32_t)self->home_count;
+    for (uint32_t node = self->program->first_state; node + 1 < self->program->first_gate; node++)
+        next->marks[node] |=
+            is_computed(self, node) && is_computed(self, node + 1) ? LF_CARRIES : 0;
     next->first_step = (uint32_t)self->step_count;
     return ok;
 }

@@ -13,6 +13,11 @@ typedef struct {
 // one bit in all lanes, and keeps its value lanes, its hang lanes and, for a sink, the lanes of
 // each wrong result bit, one after the other. Such faults then look their outcomes up. That is
 // exact, so it does not matter whether a probe has finished in time to be used.
+//
+// A fault in an adder adds or takes away a power of two. In the stored sum that is one wrong bit,
+// or else a run of them: the first, and those that its carry reaches. A probe with carry follows
+// that run. Whether a lane's wrong bits are one is checked, so stored bits in another order only
+// cost time.
 typedef enum { LF_TASK_REGION, LF_TASK_SITE, LF_TASK_PROBE } lf_task_kind;
 
 // The most wrong bits for which probes are faster than going on, without and with a sink.
@@ -25,7 +30,8 @@ enum { LF_MOST_STRIKES = 6 };
 
 typedef struct {
     lf_task_kind kind;
-    uint32_t index; // of the root in the layout's members, the site in the sweep, or the stored bit
+    uint32_t
+        index; // of the root in the layout's members, the site in the sweep, or the frame's probe
     uint32_t cycle;
     // For a region. The next `repeats` start cycles show in the same lanes, all as `state`.
     uint32_t repeats;

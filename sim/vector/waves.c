@@ -83,16 +83,18 @@ static bool list_probes(const sweep_job *job, recording *block, lf_error *err) {
         job->layout.region_count <= bits / 4 || sweep->first_cycle >= block->clean.last_end)
         return true;
     for (uint32_t cycle = 0; cycle <= block->clean.last_end; cycle++)
-        memset(block->clean.frames[cycle].probes, 0, bits * sizeof(uint32_t));
+        memset(block->clean.frames[cycle].probes, 0, 2 * sizeof(uint32_t) * bits);
     for (uint32_t cycle = LF_MIN(block->clean.last_end - 1, sweep->last_cycle) + 1;
          cycle > sweep->first_cycle; cycle--) {
-        for (uint32_t bit = 0; bit < bits && block->next_slot + size <= block->end; bit++) {
-            if (!(block->clean.frames[cycle].marks[program->first_state + bit] & LF_LIVE_VALUE))
+        const uint8_t *marks = block->clean.frames[cycle].marks + program->first_state;
+        for (uint32_t index = 0; index < 2 * bits && block->next_slot + size <= block->end;
+             index++) {
+            if (!(marks[index / 2] & (index % 2 ? LF_CARRIES : LF_LIVE_VALUE)))
                 continue;
             if (!LF_RESERVE(block->probes, block->probe_capacity, block->probe_count + 1, err))
                 return false;
             block->probes[block->probe_count++] =
-                (lf_task){LF_TASK_PROBE, bit, cycle, .slot = block->next_slot};
+                (lf_task){LF_TASK_PROBE, index, cycle, .slot = block->next_slot};
             block->next_slot += (uint32_t)size;
         }
     }
@@ -115,7 +117,7 @@ static void record_block(sweep_job *job, sweep_worker *worker, recording *block)
         job->engine->kernel->record(worker, block, job->totals.latencies + block->first_operand);
     if (status == RECORDING_FAILED ||
         (status == RECORDED &&
-         !(list_probes(job, block, &worker->error) && build_tape(job, block, &worker->error))))
+         !(build_tape(job, block, &worker->error) && list_probes(job, block, &worker->error))))
         fail_job(job, &worker->error);
     if (status == RECORDING_TOO_LARGE)
         job->too_large = true;

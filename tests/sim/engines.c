@@ -14,6 +14,7 @@ enum {
     SWEEP_SEEDS = 160,
     MACHINE_SEEDS = 700,
     DATAPATH_SEEDS = 150,
+    LOOP_SEEDS = 60,
     RUN_SEEDS = 96,
     MOST_LANES = 8400,
     MOST_POOL = 12,
@@ -182,6 +183,11 @@ static void datapath_sweeps(void **state) {
     check_seeds(random_datapath, DATAPATH_SEEDS, false);
 }
 
+static void loop_sweeps(void **state) {
+    (void)state;
+    check_seeds(random_loop, LOOP_SEEDS, false);
+}
+
 typedef struct {
     uint64_t operands[MOST_LANES * SET_WORDS], results[MOST_LANES * RESULT_WORDS];
     lf_fault faults[MOST_LANES];
@@ -327,10 +333,12 @@ int main(int argc, char **argv) {
     engine = engine_argument(argc, argv);
     // The reference's runs are the truth, and it has no shortcut for small sweeps to try.
     const struct CMUnitTest of_reference[] = {cmocka_unit_test(sweeps), cmocka_unit_test(failures)};
-    const struct CMUnitTest of_others[] = {cmocka_unit_test(sweeps), cmocka_unit_test(small_sweeps),
+    const struct CMUnitTest of_others[] = {cmocka_unit_test(sweeps),
+                                           cmocka_unit_test(small_sweeps),
                                            cmocka_unit_test(datapath_sweeps),
-
-                                           cmocka_unit_test(runs), cmocka_unit_test(failures)};
+                                           cmocka_unit_test(loop_sweeps),
+                                           cmocka_unit_test(runs),
+                                           cmocka_unit_test(failures)};
     return engine == LF_ENGINE_REFERENCE ? cmocka_run_group_tests(of_reference, NULL, NULL)
                                          : cmocka_run_group_tests(of_others, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 
 #include "base/base.h"
 
-enum { ROOM = 512, WIDTH = 6, DATAPATH_STREAM = 0xadde };
+enum { ROOM = 512, WIDTH = 6, DATAPATH_STREAM = 0xadde, LOOP_STREAM = 0x100b };
 
 typedef struct {
     circuit *circuit;
@@ -76,8 +76,9 @@ static void add_stage(generator *self) {
     self->valid = add_register(self, self->valid, false);
 }
 
-circuit *random_datapath(uint64_t seed) {
-    generator self = {circuit_new(ROOM), .random = lf_random_stream(seed, DATAPATH_STREAM, 0)};
+// Gives the lines an operand's bits.
+static generator begin(uint64_t seed, uint64_t stream) {
+    generator self = {circuit_new(ROOM), .random = lf_random_stream(seed, stream, 0)};
     circuit *made = self.circuit;
     lf_operation *operation = &made->operation;
     for (unsigned mode = 0; mode < LF_ROUNDING_COUNT; mode++)
@@ -90,6 +91,13 @@ circuit *random_datapath(uint64_t seed) {
     self.valid = circuit_input(made);
     circuit_drive(made, &operation->drives, (lf_drive){0, self.valid, LF_DRIVE_CONSTANT, 1});
     circuit_drive(made, &operation->drives, (lf_drive){1, self.valid, LF_DRIVE_CONSTANT, 0});
+    return self;
+}
+
+circuit *random_datapath(uint64_t seed) {
+    generator self = begin(seed, DATAPATH_STREAM);
+    circuit *made = self.circuit;
+    lf_operation *operation = &made->operation;
     uint32_t stages = below(&self, 4);
     for (uint32_t i = 0; i < stages; i++)
         add_stage(&self);
@@ -102,6 +110,81 @@ circuit *random_datapath(uint64_t seed) {
     if (below(&self, 3) == 0) {
         operation->done = self.valid;
         operation->from = 0;
+    }
+    return made;
+}
+
+// Adds to the lines, from the lowest up.
+static void add_word(generator *self, const lf_net *addend) {
+    lf_net carry = LF_NET_0;
+    for (int i = 0; i < WIDTH; i++) {
+        lf_net half = gate(self, GATE_XOR, self->lines[i], addend[i]);
+        self->lines[i] = gate(self, GATE_XOR, half, carry);
+        carry = mux(self, addend[i], carry, half);
+    }
+}
+
+// An input that the operation steers the loop with.
+static lf_net add_control(generator *self, uint32_t cycles) {
+    lf_net input = circuit_input(self->circuit);
+    for (uint32_t cycle = 0; cycle <= cycles; cycle++)
+        circuit_drive(self->circuit, &self->circuit->operation.drives,
+                      (lf_drive){cycle, input, LF_DRIVE_CONSTANT, below(self, 3) == 0});
+    return gate(self, GATE_BUF, input, LF_NET_0);
+}
+
+// Now and then a line is inverted, or for a cycle is cleared or a copy of another.
+static lf_net disturb(generator *self, lf_net line, lf_net control) {
+    switch (below(self, 12)) {
+    case 0:
+        return gate(self, GATE_NOT, line, LF_NET_0);
+    case 1:
+        return gate(self, GATE_ANDNOT, line, control);
+    case 2:
+        return mux(self, line, self->lines[below(self, WIDTH)], control);
+    default:
+        return line;
+    }
+}
+
+circuit *random_loop(uint64_t seed) {
+    generator self = begin(seed, LOOP_STREAM);
+    circuit *made = self.circuit;
+    uint32_t cycles = 3 + below(&self, below(&self, 8) ? 6 : 20), shift = below(&self, 3);
+    lf_net control = add_control(&self, cycles), loaded[WIDTH], addend[WIDTH];
+    lf_storage *bits[WIDTH];
+    for (int i = 0; i < WIDTH; i++) {
+        loaded[i] = self.lines[i];
+        bits[i] = circuit_storage(made);
+        self.lines[i] = circuit_site(made, bits[i]->q, bits[i]);
+        circuit_result(made, self.lines[i]);
+    }
+    for (int i = 0; i < WIDTH; i++) {
+        lf_net other = loaded[below(&self, WIDTH)];
+        addend[i] = below(&self, 2) ? add_register(&self, other, true) : other;
+    }
+    // As in a divider, the sum itself may decide what is added.
+    bool steers_itself = below(&self, 2);
+    for (int i = 0; steers_itself && i < WIDTH; i++)
+        addend[i] = gate(&self, GATE_XOR, addend[i], self.lines[WIDTH - 1]);
+    add_word(&self, addend);
+    if (below(&self, 4) == 0)
+        add_adder(&self);
+    for (uint32_t i = 0; i < WIDTH; i++) {
+        lf_net next = disturb(&self, self.lines[(i + WIDTH - shift) % WIDTH], control);
+        bits[i]->data = mux(&self, next, loaded[i], self.valid);
+    }
+    made->operation.flags[0] = self.lines[0];
+    made->operation.from = made->operation.timeout = cycles;
+    // Some operands end early.
+    if (below(&self, 3) == 0) {
+        lf_net last = circuit_input(made);
+        circuit_drive(made, &made->operation.drives,
+                      (lf_drive){cycles, last, LF_DRIVE_CONSTANT, 1});
+        made->operation.done =
+            gate(&self, GATE_OR, last, gate(&self, GATE_AND, control, loaded[0]));
+        made->operation.from = 1;
+        made->operation.timeout += below(&self, 3);
     }
     return made;
 }

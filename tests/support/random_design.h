@@ -22,6 +22,9 @@ circuit *random_machine(uint64_t seed);
 // A pipeline of adders, with and without register enables.
 circuit *random_datapath(uint64_t seed);
 
+// An accumulator that is loaded and then goes round for some cycles.
+circuit *random_loop(uint64_t seed);
+
 // Fills one operand set.
 void random_operands(const lf_operation *operation, lf_random *random, uint64_t *operands);
 

@@ -2,6 +2,7 @@
 import hashlib
 import itertools
 import sys
+import time
 
 import torch
 import torch.nn.functional as F
@@ -97,5 +98,20 @@ def repairable():
     return []
 
 
-for result in {"covered": covered, "hard": hard, "repairable": repairable}[sys.argv[1]]():
+def unrepairable():
+    """Another stream keeps changing a factor, so that no two recomputations agree."""
+    a, b = normal(BF16, 8, 1 << 18), normal(BF16, 8, 1 << 18)
+    changed = b[0, :256].normal_()
+    torch.cuda.synchronize()
+    first, second = torch.cuda.Stream(), torch.cuda.Stream()
+    with torch.cuda.stream(first):
+        result = a @ b.T
+    with torch.cuda.stream(second):
+        while not first.query():
+            changed.normal_()
+    time.sleep(0.5)
+    yield result
+
+
+for result in {work.__name__: work for work in (covered, hard, repairable, unrepairable)}[sys.argv[1]]():
     print(hashlib.sha256(result.contiguous().flatten().view(torch.uint8).cpu().numpy()).hexdigest())

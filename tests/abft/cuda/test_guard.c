@@ -148,7 +148,7 @@ static void try_variant(abft_cuda_format input, abft_cuda_format output, int var
     assert_int_equal(after.calls - before.calls, 1 + LF_COUNT_OF(errors));
     assert_int_equal(after.corrected - before.corrected, LF_COUNT_OF(errors));
     assert_int_equal(after.suspected + after.unchecked + after.failed,
-                     before.suspected + before.unchecked);
+                     before.suspected + before.unchecked + before.failed);
 }
 
 static void clean_results_keep_their_bits_and_errors_are_repaired(void **state) {
@@ -215,6 +215,34 @@ static void what_cannot_be_checked_is_left_alone_and_counted(void **state) {
                      before + LF_COUNT_OF(bad));
 }
 
+// B changes all the while, as it would in failing memory. It is too long for a cache to hide that.
+static void recomputations_that_differ_fail_the_call_and_replace_nothing(void **state) {
+    (void)state;
+    const abft_cuda_format format = ABFT_CUDA_BINARY32;
+    const int64_t k = ROOM / sizeof(float);
+    const abft_cuda_product product = {1, 1, k, 1, .a = filled(A, format, 1, k, 1, 0),
+                                       .b = filled(B, format, k, 1, 1, 0),
+                                       .d = filled(D, format, 1, 1, 1, 0), .alpha.value = 1};
+    const float wrong = 1e12f;
+    must(cudaMemcpy(device[D], &wrong, sizeof wrong, cudaMemcpyHostToDevice));
+    must(cudaDeviceSynchronize());
+    abft_cuda_counts before = abft_cuda_guard_counts(guard, format);
+    must(abft_cuda_guard_run(guard, stream, &product, do_nothing, &(int){0}));
+    for (int change = 0; cudaStreamQuery(stream) == cudaErrorNotReady; change++) {
+        must(cudaMemcpy(device[B], &(float){(float)change}, sizeof(float), cudaMemcpyHostToDevice));
+    }
+    download(found);
+    assert_memory_equal(found, &wrong, sizeof wrong);
+    abft_cuda_counts after = abft_cuda_guard_counts(guard, format);
+    assert_int_equal(after.failed, before.failed + 1);
+    assert_int_equal(after.corrected + after.suspected, before.corrected + before.suspected);
+
+    must(cudaDeviceSynchronize());
+    must(abft_cuda_guard_run(guard, stream, &product, do_nothing, &(int){0}));
+    must(cudaStreamSynchronize(stream));
+    assert_int_equal(abft_cuda_guard_counts(guard, format).corrected, before.corrected + 1);
+}
+
 static void the_guard_outlives_a_reset(void **state) {
     (void)state;
     must(cublasDestroy(cublas));
@@ -228,6 +256,7 @@ int main(void) {
         cmocka_unit_test(clean_results_keep_their_bits_and_errors_are_repaired),
         cmocka_unit_test(a_graph_can_be_cloned_and_outlived_and_each_replay_counts),
         cmocka_unit_test(what_cannot_be_checked_is_left_alone_and_counted),
+        cmocka_unit_test(recomputations_that_differ_fail_the_call_and_replace_nothing),
         cmocka_unit_test(the_guard_outlives_a_reset)};
     int devices = 0;
     if (cudaGetDeviceCount(&devices) || !devices) {

@@ -32,10 +32,25 @@ compare hard
 cmp hard.plain hard.protected || fail "results on hard data changed"
 holds hard "alarms == 0 and unchecked > 0 and {'cublas-other', 'cublas-e4m3'} <= set(unprotected)"
 
-LD_PRELOAD=$LINEFLIP_BUILD_DIR/test-bin/libabft_faulty_cublas.so compare repairable
+faulty=$LINEFLIP_BUILD_DIR/test-bin/libabft_faulty_cublas.so
+LD_PRELOAD=$faulty compare repairable
 expect_equal wrong "$(sort -u repairable.plain)" "results of the faulty cuBLAS"
 expect_equal right "$(sort -u repairable.protected)" "repaired results"
 holds repairable "corrected == 12 and failed == 0 and unchecked == 1"
+
+# unrepairable ACTION: prints the program's status, and how many results it gave.
+unrepairable() {
+    local status=0
+    ABFT_ON_FAILURE=$1 ABFT_LOG=$1.json LD_PRELOAD=$LINEFLIP_BUILD_DIR/lib/libabft_blas.so:$faulty \
+        python3 "$program" unrepairable >"$1.out" 2>"$1.err" || status=$?
+    grep -q "its recomputations disagree" "$1.err" || fail "no message under $1: $(cat "$1.err")"
+    holds "$1" "calls == failed == 1 and corrected == 0"
+    echo "$status $(wc -l <"$1.out")"
+}
+
+ulimit -c 0
+expect_equal "134 0" "$(unrepairable abort)" "status and results of a program that is stopped"
+expect_equal "0 1" "$(unrepairable warn)" "status and results of one that goes on"
 
 cp "$LINEFLIP_BUILD_DIR/lib/libabft_blas.so" .
 ABFT_LOG=alone.json LD_PRELOAD=$PWD/libabft_blas.so python3 "$program" covered >alone 2>warning

@@ -6,30 +6,45 @@
 #include <inttypes.h>
 
 typedef struct {
+    const lf_stored_choice *choice;
+    char format[LF_FORMAT_NAME_SIZE]; // that of the choice, if it has one
+    lf_notify notify;
     lf_store *store;
     lf_stored_errors *stored;
     int64_t study, any_run;
 } reader;
 
-static bool choose_study(reader *self, const lf_format *format, const char *design_hash,
-                         int64_t wanted, lf_notify notify, lf_error *err) {
-    char name[LF_FORMAT_NAME_SIZE] = "";
-    if (format)
-        lf_format_name(*format, name);
-    lf_result_request request = {"choose_study",
-                                 LF_FIELDS({"study", wanted ? LF_INTEGER(wanted) : LF_NULL},
-                                           {"format", LF_TEXT(format ? name : NULL)},
-                                           {"design_hash", LF_TEXT(design_hash)},
-                                           {"arithmetic", LF_INTEGER(1)},
-                                           {"revision", LF_INTEGER(LF_CHARACTERIZE_REVISION)}),
-                                 "studies", "--study"};
-    return lf_choose_result(self->store, &request, notify, &self->study, err) &&
-           (self->study != 0 || design_hash ||
-            LF_FAIL(err,
-                    "%s has no finished run of add, sub, mul or fma%s%s that rounds to nearest%s; "
-                    "make one with lineflip characterize -o",
-                    lf_store_path(self->store), format ? " in " : "", name,
-                    wanted ? " in that study" : ""));
+static bool find_study(reader *self, bool dot, const char *design_hash, lf_error *err) {
+    const lf_stored_choice *choice = self->choice;
+    if (self->study != 0 || !(dot ? choice->dot : choice->scalar))
+        return true;
+    self->stored->dot = dot;
+    lf_result_request request = {
+        "choose_study",
+        LF_FIELDS({"study", choice->study ? LF_INTEGER(choice->study) : LF_NULL},
+                  {"format", LF_TEXT(choice->format ? self->format : NULL)},
+                  {"design_hash", LF_TEXT(design_hash)}, {"arithmetic", LF_INTEGER(1)},
+                  {"operations",
+                   LF_TEXT(dot ? "{\"dot\":1}" : "{\"add\":1,\"sub\":1,\"mul\":1,\"fma\":1}")},
+                  {"revision", LF_INTEGER(LF_CHARACTERIZE_REVISION)}),
+        "studies", "--study"};
+    return lf_choose_result(self->store, &request, self->notify, &self->study, err);
+}
+
+static bool choose_study(reader *self, lf_error *err) {
+    const lf_stored_choice *choice = self->choice;
+    if (choice->format)
+        lf_format_name(*choice->format, self->format);
+    if ((choice->design_hash && !find_study(self, choice->dot, choice->design_hash, err)) ||
+        !find_study(self, false, NULL, err) || !find_study(self, true, NULL, err))
+        return false;
+    return self->study != 0 ||
+           LF_FAIL(err,
+                   "%s has no finished run of %s%s%s that rounds to nearest%s; "
+                   "make one with lineflip characterize -o",
+                   lf_store_path(self->store), choice->scalar ? "add, sub, mul or fma" : "dot",
+                   choice->format ? " in " : "", self->format,
+                   choice->study ? " in that study" : "");
 }
 
 static bool read_sites(reader *self, lf_error *err) {
@@ -78,6 +93,7 @@ static bool read_sample(reader *self, int64_t id, lf_stored_run *run, lf_error *
 static bool adopt_design(reader *self, lf_query *run, lf_error *err) {
     lf_stored_errors *stored = self->stored;
     self->any_run = lf_row_integer(run, "run_id");
+    stored->result_bits = (unsigned)lf_row_integer(run, "result_bits");
     stored->design = lf_strdup(lf_row_text(run, "design"), err);
     stored->design_hash = lf_strdup(lf_row_text(run, "design_hash"), err);
     return stored->design && stored->design_hash &&
@@ -115,15 +131,16 @@ static bool read_run(reader *self, lf_arithmetic kind, const lf_format *format, 
     return lf_query_end(&query) && ok && (id == 0 || read_sample(self, id, run, err));
 }
 
-bool lf_stored_errors_read(const char *path, const lf_format *format, const char *preferred,
-                           int64_t study, lf_notify notify, lf_stored_errors *stored,
-                           lf_error *err) {
+bool lf_stored_errors_read(const char *path, const lf_stored_choice *choice, lf_notify notify,
+                           lf_stored_errors *stored, lf_error *err) {
     *stored = (lf_stored_errors){0};
-    reader self = {.store = lf_store_open(path, LF_STORE_READ, notify, err), .stored = stored};
-    bool ok = self.store && choose_study(&self, format, preferred, study, notify, err) &&
-              (self.study != 0 || choose_study(&self, format, NULL, study, notify, err));
-    for (lf_arithmetic kind = 0; ok && kind <= LF_FMA; kind++)
-        ok = read_run(&self, kind, format, err);
+    reader self = {.choice = choice,
+                   .notify = notify,
+                   .store = lf_store_open(path, LF_STORE_READ, notify, err),
+                   .stored = stored};
+    bool ok = self.store && choose_study(&self, err);
+    for (lf_arithmetic kind = 0; ok && kind < LF_ARITHMETIC_COUNT; kind++)
+        ok = (kind == LF_DOT) != stored->dot || read_run(&self, kind, choice->format, err);
     ok = ok && read_sites(&self, err);
     if (ok)
         lf_hash_string(&stored->hash, stored->design_hash);

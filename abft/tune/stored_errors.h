@@ -24,7 +24,9 @@ typedef struct {
 } lf_stored_run;
 
 typedef struct {
-    lf_format format;
+    lf_format format; // of the operands
+    unsigned result_bits;
+    bool dot; // the one run is a dot unit's
     char *design, *design_hash;
     lf_stored_run runs[LF_ARITHMETIC_COUNT];
     lf_site_label *sites;
@@ -33,11 +35,16 @@ typedef struct {
     lf_hash hash; // of all that is read
 } lf_stored_errors;
 
-// Takes the finished runs of one study: the one given, or with 0 the one that fits. `format` may be
-// NULL for any. Studies of the design with the `preferred` hash, if that is not NULL, go first.
-bool lf_stored_errors_read(const char *path, const lf_format *format, const char *preferred,
-                           int64_t study, lf_notify notify, lf_stored_errors *stored,
-                           lf_error *err);
+typedef struct {
+    int64_t study;           // 0 for the one that fits
+    const lf_format *format; // NULL for any
+    const char *design_hash; // unless NULL, that design's studies go first
+    bool scalar, dot;        // the units that will do; a scalar one goes first
+} lf_stored_choice;
+
+// Takes the finished runs of one study.
+bool lf_stored_errors_read(const char *path, const lf_stored_choice *choice, lf_notify notify,
+                           lf_stored_errors *stored, lf_error *err);
 void lf_stored_errors_free(lf_stored_errors *stored);
 
 static inline uint64_t lf_stored_injections(const lf_stored_run *run) {

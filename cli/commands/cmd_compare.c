@@ -22,12 +22,7 @@ enum {
     KEY_DETAILS,
 };
 
-enum {
-    DEFAULT_SIZE = 8,
-    TRANSIENT_TRIALS = 10000,
-    PERMANENT_TRIALS = 1000,
-    CALIBRATION_RUNS = 100
-};
+enum { TRANSIENT_TRIALS = 10000, PERMANENT_TRIALS = 1000, CALIBRATION_RUNS = 100 };
 
 typedef struct {
     lf_design_options design;
@@ -39,7 +34,7 @@ typedef struct {
 } arguments;
 
 static const struct argp_option option_list[] = {
-    {"size", KEY_SIZE, "N", 0, "Size of the square matrices (default 8)", 0},
+    {"size", KEY_SIZE, "N", 0, "Size of the square matrices (default 8; for a dot unit 64)", 0},
     {"inputs", KEY_INPUTS, "KIND", 0, "uniform (default), signed, normal or scaled", 0},
     {"result-format", KEY_RESULT_FORMAT, "FORMAT", 0,
      "Round a dot unit's C to binary32, binary16 or bfloat16 (default: its accumulator's)", 0},
@@ -51,7 +46,7 @@ static const struct argp_option option_list[] = {
      0},
     {"registers", KEY_REGISTERS, NULL, 0, "Put permanent faults in flip-flops only", 0},
     {"calibrate", KEY_CALIBRATE, "RUNS", 0, "Clean runs that set the threshold (default 100)", 0},
-    {"threshold", KEY_THRESHOLD, "X", 0, "Use this threshold for ABFT", 0},
+    {"threshold", KEY_THRESHOLD, "X", 0, "Use this threshold for plain checksums", 0},
     {"tolerance", KEY_TOLERANCE, "X", 0,
      "The absolute error in an element above which it is silent (default: the threshold)", 0},
     {"details", KEY_DETAILS, NULL, 0, "Also show costs, and rates weighted by exposure", 0},
@@ -188,8 +183,7 @@ static bool report(const arguments *given, const lf_compare_campaign *campaign, 
 }
 
 static int run(int argc, char **argv) {
-    arguments given = {.compare = {.workload.shape = {DEFAULT_SIZE, DEFAULT_SIZE, DEFAULT_SIZE},
-                                   .permanence = LF_TRANSIENT,
+    arguments given = {.compare = {.permanence = LF_TRANSIENT,
                                    .faults = 1,
                                    .calibration_runs = CALIBRATION_RUNS,
                                    .threshold = NAN,
@@ -199,9 +193,10 @@ static int run(int argc, char **argv) {
     lf_compare_campaign campaign = {.options = given.compare, .result_format = given.result_format};
     bool ok = cli_campaign_start(&given.campaign, &given.design.threads, &err);
     lf_design_choice design = cli_design_choice(&given.design);
+    ok = ok && lf_compare_campaign_open(&campaign, &design, given.campaign.work.notify, &err);
+    given.compare.workload.shape = campaign.options.workload.shape;
     char *command = ok ? cli_command_text(write_command, &given, &err) : NULL;
-    ok = command &&
-         lf_compare_campaign_run(&campaign, &design, &given.campaign.work, command, &err) &&
+    ok = command && lf_compare_campaign_run(&campaign, &given.campaign.work, command, &err) &&
          (!cli_campaign_prints(&given.campaign) || report(&given, &campaign, &err));
     free(command);
     lf_compare_campaign_free(&campaign);

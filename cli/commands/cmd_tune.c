@@ -49,6 +49,9 @@ static int run(int argc, char **argv) {
     campaign.request.design = cli_design_choice(&options.design);
     campaign.request.fault_model = cli_fault_model(&options.fault);
     campaign.request.seed = options.design.seed;
+    ok = ok && lf_tune_campaign_open(&campaign, options.campaign.work.notify, &err);
+    memcpy(options.request.sizes, campaign.request.sizes, sizeof options.request.sizes);
+    options.request.size_count = campaign.request.size_count;
     char *command = ok ? cli_command_text(cli_write_tune_command, &options, &err) : NULL;
     ok = command && lf_tune_campaign_run(&campaign, &options.campaign.work, command, &err);
     if (ok && cli_campaign_prints(&options.campaign)) {

@@ -32,14 +32,14 @@ enum {
     KEY_DETAILS,
 };
 
-static const size_t paper_sizes[] = {4, 6, 8, 16, 24, 32};
 enum { PAPER_TRIALS = 78126, PAPER_CALIBRATION = 100 };
 
 static const char *const format_names[] = {"binary64", "binary32", "binary16", "bfloat16"};
 
 static const struct argp_option option_list[] = {
     {NULL, 0, NULL, 0, "Matrices:", 1},
-    {"size", KEY_SIZE, "N,...", 0, "Sizes of square matrices (default 4,6,8,16,24,32)", 0},
+    {"size", KEY_SIZE, "N,...", 0,
+     "Sizes of square matrices (default 4,6,8,16,24,32; for a dot unit 128)", 0},
     {"inputs", KEY_INPUTS, "KIND", 0, "uniform (default), signed, normal or scaled", 0},
     {"matrix-a", KEY_MATRIX_A, "FILE", 0, "Your own A: Matrix Market, .npy or CSV", 0},
     {"matrix-b", KEY_MATRIX_B, "FILE", 0, "Your own B", 0},
@@ -75,7 +75,9 @@ static const struct argp_option option_list[] = {
     {"kind", KEY_KIND, "KIND", 0,
      "Threshold to recommend: adaptive (default), constant or rigorous", 0},
     {"profile", KEY_PROFILE, "FILE", 0,
-     "Try the recommendation on the real BLAS, and write it as a profile", 0},
+     "Try the recommendation on the real BLAS, or in a dot unit's other shapes, and write it as a "
+     "profile",
+     0},
     {0}};
 
 static void parse_sizes(struct argp_state *state, char *text, cli_tune_options *options) {
@@ -104,10 +106,6 @@ static void check_matrices(struct argp_state *state, cli_tune_options *options) 
     if (drawn + (request->matrix_a != NULL) + (request->recording != NULL) > 1)
         argp_error(state, "matrices are drawn (--size, --inputs), given (--matrix-a) or recorded "
                           "(--recording); choose one");
-    if (!request->matrix_a && !request->recording && !request->size_count) {
-        memcpy(request->sizes, paper_sizes, sizeof paper_sizes);
-        request->size_count = LF_COUNT_OF(paper_sizes);
-    }
 }
 
 static void check_source(struct argp_state *state, cli_tune_options *options) {

@@ -92,7 +92,7 @@ static json_t *tuning_json(const lf_tuning *tuning, bool sweep) {
     return object;
 }
 
-static json_t *side_json(const lf_blas_trial *trial, lf_profile_side side) {
+static json_t *side_json(const lf_profile_trial *trial, lf_profile_side side) {
     return json_pack("{so so}", "false_alarms", lf_json_count(trial->false_alarms[side]),
                      "smallest_error", lf_json_real(trial->smallest_error[side]));
 }
@@ -101,7 +101,7 @@ static json_t *profile_json(const lf_tried_profile *tried) {
     if (!tried)
         return json_null();
     json_t *trials = json_array();
-    for (const lf_blas_trial *trial = tried->trials; trial < tried->trials + tried->trial_count;
+    for (const lf_profile_trial *trial = tried->trials; trial < tried->trials + tried->trial_count;
          trial++)
         lf_json_append(&trials, json_pack("{so so so ss sb so so so}", "rows",
                                           lf_json_count(trial->shape.rows), "n",
@@ -179,9 +179,10 @@ json_t *lf_comparison_json(const lf_compare_options *options, const lf_compariso
     json_t *schemes = json_array();
     for (lf_protection protection = 0; protection < LF_PROTECTION_COUNT; protection++)
         lf_json_append(&schemes, protection_json(comparison, protection));
-    return json_pack("{so ss sf sf sb sb so so}", "n", lf_json_count(options->workload.shape.inner),
-                     "setting", setting, "threshold", comparison->threshold, "tolerance",
-                     comparison->tolerance, "finished", comparison->whole, "approximate",
-                     comparison->totals.nonconforming > 0, "schemes", schemes, "dot",
-                     dot_json(&options->workload.blocking));
+    return json_pack("{so ss sf sf sb sb so sb so}", "n",
+                     lf_json_count(options->workload.shape.inner), "setting", setting, "threshold",
+                     comparison->threshold, "tolerance", comparison->tolerance, "finished",
+                     comparison->whole, "approximate", comparison->totals.nonconforming > 0,
+                     "schemes", schemes, "guard", lf_guard_covers(&options->workload.blocking),
+                     "dot", dot_json(&options->workload.blocking));
 }

@@ -91,18 +91,19 @@ bool lf_print_comparison(FILE *stream, const lf_compare_options *options,
         fputs("UNFINISHED: these are one shard's trials; lineflip merge joins the shards.\n",
               stream);
     bool timed = !lf_is_blocked(&options->workload.blocking);
+    bool guarded = lf_guard_covers(&options->workload.blocking);
     return print_answer(stream, comparison, timed, err) && print_endings(stream, comparison, err) &&
            (!details || print_costs(stream, comparison, timed, err)) &&
            fputc('\n', stream) != EOF &&
            lf_print_blocking(stream, &options->workload.blocking, err) &&
            lf_print_paragraph(
                stream, err,
-               "%s, n = %zu, %s inputs, %" PRIu64 " trials: %s.\nABFT's threshold is "
+               "%s, n = %zu, %s inputs, %" PRIu64 " trials: %s.\n%s threshold is "
                "%.2e; an error above %.2e in an element is silent.\nNext: %s'lineflip "
                "tune' finds a threshold%s.",
                options->injector.fpu->design->name, options->workload.shape.inner,
                lf_workload_inputs(&options->workload), comparison->trials, setting,
-               comparison->threshold, comparison->tolerance,
-               details ? "" : "--details shows what each scheme costs; ",
-               timed ? " for libabft" : "");
+               guarded ? "For abft_multi's plain checksums, the" : "ABFT's", comparison->threshold,
+               comparison->tolerance, details ? "" : "--details shows what each scheme costs; ",
+               timed || guarded ? " for libabft" : "");
 }

@@ -24,29 +24,14 @@ static unsigned grid_index_in(const answer *self, const lf_tuning *tuning) {
                                     : lf_grid_index_of(&tuning->grid, self->scheme, self->value);
 }
 
-static bool print_guard(const answer *self, lf_error *err) {
-    uint64_t alarms = 0, runs = 0;
-    for (size_t i = 0; i < self->campaign->count; i++) {
-        alarms += lf_tuning_false_alarms(&self->campaign->tunings[i], LF_ADAPTIVE);
-        runs += self->campaign->tunings[i].clean_runs;
-    }
-    return lf_print_paragraph(self->stream, err,
-                              "libabft guards a tensor core with an adaptive threshold that needs "
-                              "no tuning. In the model, %" PRIu64 " of %" PRIu64
-                              " clean runs raised an alarm.",
-                              alarms, runs);
-}
-
 static bool print_threshold(const answer *self, lf_error *err) {
     static const char *const kinds[] = {[LF_CONSTANT] = "the constant threshold",
                                         [LF_RIGOROUS] = "the rigorous threshold times",
                                         [LF_ADAPTIVE] = "the adaptive threshold times"};
     const lf_tuning *tuning = self->loosest;
-    char format[LF_FORMAT_NAME_SIZE], support[LF_SUPPORT_TEXT_SIZE];
-    lf_format_name(tuning->workload.format, format);
-    if (tuning->schemes == LF_PAPER_AND_GUARD)
-        return print_guard(self, err);
-    if (lf_is_blocked(&tuning->workload.blocking))
+    char format[LF_FORMATS_TEXT_SIZE], support[LF_SUPPORT_TEXT_SIZE];
+    lf_formats_text(&tuning->workload.blocking, tuning->workload.format, format);
+    if (self->scheme == LF_PAPER && lf_is_blocked(&tuning->workload.blocking))
         return lf_print_paragraph(
             self->stream, err,
             "The thresholds below are for plain row and column checksums, and %s. At %s, %" PRIu64
@@ -61,16 +46,17 @@ static bool print_threshold(const answer *self, lf_error *err) {
             "libabft has no %s, so the thresholds below are for plain row and "
             "column checksums.",
             format);
-    fprintf(self->stream, "Recommended for libabft in %s: %s %.4g%s.\n", format,
-            kinds[self->scheme], self->value,
-            self->scheme != LF_ADAPTIVE ? ""
-            : self->value == 1          ? ", its default"
-                                        : " (its default is 1)");
+    if (!lf_print_paragraph(self->stream, err, "Recommended for libabft in %s: %s %.4g%s.", format,
+                            kinds[self->scheme], self->value,
+                            self->scheme != LF_ADAPTIVE ? ""
+                            : self->value == 1          ? ", its default"
+                                                        : " (its default is 1)"))
+        return false;
     lf_describe_support(tuning, support);
     double modelled = lf_tuning_value(tuning, self->scheme);
     if (modelled != self->value)
-        fprintf(self->stream, "The model gave %.4g, which the trial on the real BLAS changed.\n",
-                modelled);
+        fprintf(self->stream, "The model gave %.4g, which the trial on %s changed.\n", modelled,
+                lf_tried_on(tuning));
     return lf_print_paragraph(self->stream, err, "In the model (%s), %s", tuning->name, support);
 }
 
@@ -136,7 +122,7 @@ static bool print_sizes(const answer *self, lf_error *err) {
     return lf_table_print(&table, self->stream, err);
 }
 
-static bool print_blas_trials(const answer *self, lf_error *err) {
+static bool print_profile_trials(const answer *self, lf_error *err) {
     const lf_tried_profile *tried = self->campaign->profile;
     uint64_t products = 0, alarms[LF_PROFILE_SIDES] = {0};
     lf_table table = {.alignment = "llrrrrr"};
@@ -144,7 +130,7 @@ static bool print_blas_trials(const answer *self, lf_error *err) {
                      "m x k x n|inputs|products|false alarms|(none)|smallest error repaired|"
                      "(none)");
     for (size_t i = 0; i < tried->trial_count; i++) {
-        const lf_blas_trial *trial = &tried->trials[i];
+        const lf_profile_trial *trial = &tried->trials[i];
         products += trial->products;
         for (lf_profile_side side = 0; side < LF_PROFILE_SIDES; side++)
             alarms[side] += trial->false_alarms[side];
@@ -160,9 +146,10 @@ static bool print_blas_trials(const answer *self, lf_error *err) {
         lf_table_cell(&table, "%.2e", trial->smallest_error[LF_WITHOUT_PROFILE]);
     }
     fprintf(self->stream,
-            "\nOn the real BLAS, %" PRIu64 " of %" PRIu64 " clean products raised an alarm with "
+            "\nOn %s, %" PRIu64 " of %" PRIu64 " clean products raised an alarm with "
             "this profile, and %" PRIu64 " with none:\n",
-            alarms[LF_WITH_PROFILE], products, alarms[LF_WITHOUT_PROFILE]);
+            lf_tried_on(self->loosest), alarms[LF_WITH_PROFILE], products,
+            alarms[LF_WITHOUT_PROFILE]);
     return lf_table_print(&table, self->stream, err);
 }
 
@@ -200,6 +187,21 @@ static bool print_source(const answer *self, lf_error *err) {
                               design);
 }
 
+static bool print_reach(const answer *self, lf_error *err) {
+    const lf_blocking *blocking = &self->loosest->workload.blocking;
+    if (!self->campaign->profile || !lf_is_blocked(blocking))
+        return true;
+    char input[LF_FORMAT_NAME_SIZE], result[LF_FORMAT_NAME_SIZE];
+    lf_format_name(blocking->dot.element, input);
+    lf_format_name(blocking->result, result);
+    return lf_print_paragraph(
+        self->stream, err,
+        "The profile applies only to a GPU's products with two %s factors%s and a %s result%s.",
+        input, blocking->dot.element.bits == 8 ? ", fast sums" : "", result,
+        blocking->result.bits == 32 ? ". PyTorch's results mostly have 16 bits: see --result-format"
+                                    : "");
+}
+
 static void print_next_step(const answer *self) {
     const char *profile = self->campaign->request.profile;
     if (profile && !self->campaign->profile)
@@ -209,8 +211,8 @@ static void print_next_step(const answer *self) {
         lf_write_shell_word(self->stream, profile);
         fputs(" -- PROGRAM\n", self->stream);
     } else if (self->loosest->schemes == LF_PAPER_AND_GUARD) {
-        fputs("Next: --tolerance X counts only errors that matter to you; --details adds plain "
-              "checksums.\n",
+        fputs("Next: --tolerance X counts only errors that matter to you; --profile FILE saves it "
+              "for a GPU.\n",
               self->stream);
     } else if (self->scheme != LF_PAPER) {
         fputs("Next: add --profile FILE to try it on the real BLAS at real sizes, and save it for "
@@ -240,8 +242,9 @@ bool lf_print_tune_answer(FILE *stream, const lf_tune_campaign *campaign, bool a
         fputs("UNFINISHED: these are one shard's trials; lineflip merge joins the shards.\n",
               stream);
     if (!print_threshold(&self, err) || !print_misses(&self, err) || !print_sizes(&self, err) ||
-        (campaign->profile && !print_blas_trials(&self, err)) || !print_matrices(&self, err) ||
-        !lf_print_blocking(stream, &loosest->workload.blocking, err) || !print_source(&self, err))
+        (campaign->profile && !print_profile_trials(&self, err)) || !print_matrices(&self, err) ||
+        !lf_print_blocking(stream, &loosest->workload.blocking, err) || !print_source(&self, err) ||
+        !print_reach(&self, err))
         return false;
     print_next_step(&self);
     return true;

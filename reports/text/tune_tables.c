@@ -49,10 +49,9 @@ bool lf_print_blocking(FILE *stream, const lf_blocking *blocking, lf_error *err)
         return true;
     char formats[LF_FORMATS_TEXT_SIZE];
     lf_formats_text(blocking, blocking->dot.element, formats);
-    return lf_print_paragraph(
-        stream, err,
-        "Product: %s, in blocks of %u terms; the checksums are binary64 and not struck.", formats,
-        blocking->dot.terms);
+    return lf_print_paragraph(stream, err,
+                              "Product: %s, in blocks of %u terms; its checksums are never struck.",
+                              formats, blocking->dot.terms);
 }
 
 void lf_add_threshold(lf_table *table, const lf_tuning *tuning, lf_scheme scheme,

@@ -95,9 +95,37 @@ for design in dotbf16 dotfp16 dote4m3 dote5m2; do
         fail "the guard of $design"
 done
 
+# A permanent fault defeats reruns on the unit, but not the guard, which recomputes outside it.
+"$LINEFLIP" compare --design dotbf16 --size 9 --permanent shared --trials 60 --json |
+    jq -e '.guard and (.schemes | INDEX(.scheme) | .abft.failed == 0 and .abft.corrected > 0 and
+        .abft_multi.failed > 0 and .abft.silent < .none.silent / 2)' >/dev/null || fail "the guard in compare"
+"$LINEFLIP" compare --design dotbf16 --trials 10 --calibrate 1 -o default.db >/dev/null
+[[ $(sqlite3 default.db 'SELECT command FROM campaigns') == *"--size 64 "* ]] || fail "the default size"
+
+"$LINEFLIP" tune --design dotfp16 --size 32 --source bitflip --trials 100 --clean-runs 400 --false-alarm-rate 1% \
+    --result-format binary16 --profile gpu.profile --json >tuned.json
+expect_equal "format binary16 result binary16" "$(grep -E '^(format|result)' gpu.profile | xargs)" "the profile's formats"
+jq -e --argjson written "$(sed -n 's/^factor //p' gpu.profile)" '.profile | .value == $written and .value < 1 and
+    all(.tried[]; .with.false_alarms == 0 and .with.smallest_error <= .without.smallest_error) and
+    any(.tried[]; .with.smallest_error < .without.smallest_error)' tuned.json >/dev/null || fail "the profile"
+expect_exit 1 "nothing was protected" "$LINEFLIP" run --profile gpu.profile -- true
+
+# Stored errors come at the netlist's rate. A built-in unit need not be named again.
+"$LINEFLIP" characterize --design dote4m3 --inputs normal --operands 20 -o errors.db >/dev/null
+stored=(--size 33 --calibrate 3 --clean-runs 3 --trials 4000 --inputs normal --json)
+"$LINEFLIP" tune --errors errors.db "${stored[@]}" >stored.json
+"$LINEFLIP" tune --errors errors.db --design dote4m3 "${stored[@]}" | cmp - stored.json || fail "--errors with --design"
+jq -e --argjson rate "$(sqlite3 errors.db 'SELECT 1.0 * value / injections FROM runs')" '.dot.format == "e4m3" and
+    (.sizes[0] | .approximate and (.value_errors / .trials - $rate | fabs) < 0.02 and .schemes[1].detected > 0)' \
+    stored.json >/dev/null || fail "stored errors"
+expect_exit 1 "no finished run of dot in bfloat16" "$LINEFLIP" tune --errors errors.db --design dotbf16
+expect_exit 1 "no finished run of add, sub, mul or fma" "$LINEFLIP" tune --errors errors.db --design fpu16
+"$LINEFLIP" characterize --design own.yaml --inputs normal --operands 2 -o own.db >/dev/null
+expect_exit 2 "name its file with --design" "$LINEFLIP" tune --errors own.db
+
 mkdir sample
 touch sample/dgemm-1-{a,b}.npy
-for option in --fma "--partition 7" "--kind rigorous" "--errors whole.db" "--recording sample" "--profile p"; do
+for option in --fma "--partition 7" "--kind rigorous" "--recording sample"; do
     read -ra words <<<"$option"
     expect_exit 2 "lineflip: ${words[0]}" "$LINEFLIP" tune --design dotbf16 "${words[@]}"
 done

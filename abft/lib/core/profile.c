@@ -8,19 +8,25 @@
 #include <strings.h>
 
 enum { VERSION = 1, LONGEST_FILE = 1 << 16 };
-enum { FORMAT, THRESHOLD, CONSTANT, FACTOR, TOLERANCE, PARTITION, SUMMATION, KEYS };
+// Those from CONSTANT on mean nothing to the guard of tensor cores.
+enum { FORMAT, RESULT, THRESHOLD, FACTOR, CONSTANT, TOLERANCE, PARTITION, SUMMATION, KEYS };
 
 const char *const abft_threshold_names[3] = {"adaptive", "rigorous", "constant"};
 static const char *const format_names[] = {"binary64", "binary32", "any"};
-static const char *const key_names[KEYS] = {"format",    "threshold", "constant", "factor",
-                                            "tolerance", "partition", "summation"};
-static const char *const key_values[KEYS] = {"binary64, binary32 or any",
-                                             "adaptive, rigorous or constant",
-                                             "a finite number, 0 or more",
-                                             "a finite number above 0",
-                                             "a finite number, 0 or more",
-                                             "a whole number",
-                                             "auto, sequential or a whole number above 0"};
+// By abft_cuda_format. No word is empty, so those formats cannot be named.
+static const char *const guarded_names[ABFT_CUDA_FORMATS] = {"", "bfloat16", "binary16", "binary32",
+                                                             "", "e4m3",     "e5m2"};
+static const char *const key_names[KEYS] = {"format",   "result",    "threshold", "factor",
+                                            "constant", "tolerance", "partition", "summation"};
+static const char *const key_values[KEYS] = {
+    "binary64, binary32, any, bfloat16, binary16, e4m3 or e5m2",
+    "bfloat16, binary16 or binary32",
+    "adaptive, rigorous or constant",
+    "a finite number above 0",
+    "a finite number, 0 or more",
+    "a finite number, 0 or more",
+    "a whole number",
+    "auto, sequential or a whole number above 0"};
 
 typedef struct {
     abft_profile profile;
@@ -65,8 +71,17 @@ static bool parse_value(unsigned key, const char *text, abft_profile *profile) {
     switch (key) {
     case FORMAT:
         choice = find_name(text, format_names, 3);
-        profile->format = (abft_format)choice;
-        return choice < 3;
+        if (choice < 3) {
+            profile->format = (abft_format)choice;
+            return true;
+        }
+        profile->guarded_input =
+            (abft_cuda_format)find_name(text, guarded_names, ABFT_CUDA_FORMATS);
+        return profile->guarded_input < ABFT_CUDA_FORMATS;
+    case RESULT:
+        profile->guarded_result =
+            (abft_cuda_format)find_name(text, guarded_names, ABFT_CUDA_FORMATS);
+        return profile->guarded_result <= ABFT_CUDA_BINARY32;
     case THRESHOLD:
         choice = find_name(text, abft_threshold_names, 3);
         profile->threshold = (abft_threshold)choice;
@@ -125,10 +140,27 @@ static bool parse_line(parser *state, char *line) {
            REFUSE(state, "'%s' must be %s, not '%.40s'", key_names[key], key_values[key], value);
 }
 
+static bool suits_guard(parser *state) {
+    if (!state->profile.guarded_input || !state->profile.guarded_result) {
+        return REFUSE(state, "'result' goes together with a 'format' of tensor cores: bfloat16, "
+                             "binary16, e4m3 or e5m2");
+    }
+    for (unsigned key = CONSTANT; key < KEYS; key++) {
+        if (state->seen[key]) {
+            return REFUSE(state, "a profile for tensor cores takes no '%s'", key_names[key]);
+        }
+    }
+    return state->profile.threshold == ABFT_THRESHOLD_ADAPTIVE ||
+           REFUSE(state, "a profile for tensor cores takes only 'threshold adaptive'");
+}
+
 static bool is_complete(parser *state) {
     bool constant = state->profile.threshold == ABFT_THRESHOLD_CONSTANT;
     if (!state->started) {
         return REFUSE(state, "the profile is empty");
+    }
+    if (state->profile.guarded_input || state->profile.guarded_result) {
+        return suits_guard(state);
     }
     if (constant != state->seen[CONSTANT]) {
         return REFUSE(state, "'threshold constant' and 'constant VALUE' go together");
@@ -200,10 +232,14 @@ bool abft_profile_read(const char *path, abft_profile *profile, char message[ABF
 }
 
 bool abft_profiles_load(const char *path, abft_profile profiles[ABFT_FORMATS],
-                        char message[ABFT_MESSAGE_SIZE]) {
+                        abft_guard_factors *factors, char message[ABFT_MESSAGE_SIZE]) {
     abft_profile profile;
     if (!abft_profile_read(path, &profile, message)) {
         return false;
+    }
+    if (profile.guarded_input) {
+        factors->of[profile.guarded_input][profile.guarded_result] = profile.value;
+        return true;
     }
     for (abft_format format = 0; format < ABFT_FORMATS; format++) {
         if (profile.format == format || profile.format == ABFT_FORMATS) {
@@ -213,22 +249,29 @@ bool abft_profiles_load(const char *path, abft_profile profiles[ABFT_FORMATS],
     return true;
 }
 
-bool abft_profile_write(FILE *stream, const abft_profile *profile) {
+static int write_keys(FILE *stream, const abft_profile *profile) {
+    if (profile->guarded_input) {
+        return fprintf(stream, "abft-profile %d\nformat %s\nresult %s\nfactor %.17g\n", VERSION,
+                       guarded_names[profile->guarded_input],
+                       guarded_names[profile->guarded_result], profile->value);
+    }
     char summation[24] = "auto";
     if (profile->summation == ABFT_SUMMATION_SEQUENTIAL) {
         snprintf(summation, sizeof summation, "sequential");
     } else if (profile->summation != ABFT_SUMMATION_AUTO) {
         snprintf(summation, sizeof summation, "%zu", profile->summation);
     }
+    return fprintf(stream,
+                   "abft-profile %d\nformat %s\nthreshold %s\n%s %.17g\ntolerance %.17g\n"
+                   "partition %zu\nsummation %s\n",
+                   VERSION, format_names[profile->format], abft_threshold_names[profile->threshold],
+                   key_names[profile->threshold == ABFT_THRESHOLD_CONSTANT ? CONSTANT : FACTOR],
+                   profile->value, profile->tolerance, profile->partition, summation);
+}
+
+bool abft_profile_write(FILE *stream, const abft_profile *profile) {
     locale_t previous = enter_c_locale();
-    bool ok =
-        previous &&
-        fprintf(stream,
-                "abft-profile %d\nformat %s\nthreshold %s\n%s %.17g\ntolerance %.17g\n"
-                "partition %zu\nsummation %s\n",
-                VERSION, format_names[profile->format], abft_threshold_names[profile->threshold],
-                key_names[profile->threshold == ABFT_THRESHOLD_CONSTANT ? CONSTANT : FACTOR],
-                profile->value, profile->tolerance, profile->partition, summation) > 0;
+    bool ok = previous && write_keys(stream, profile) > 0;
     leave_c_locale(previous);
     return ok;
 }

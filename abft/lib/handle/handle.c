@@ -168,6 +168,7 @@ abft_status abft_load_profile(abft_handle *handle, const char *path) {
     if (!handle || !path) {
         return abft_refuse(handle, ABFT_INVALID, "the path is NULL");
     }
-    return abft_profiles_load(path, handle->profiles, handle->message) ? accept(handle)
-                                                                       : ABFT_INVALID;
+    return abft_profiles_load(path, handle->profiles, &handle->guard_factors, handle->message)
+               ? accept(handle)
+               : ABFT_INVALID;
 }

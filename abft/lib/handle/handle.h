@@ -15,6 +15,7 @@ typedef struct {
 struct abft_handle {
     size_t size; // of this struct, by which libabft_cuda knows a libabft that it was not built with
     abft_profile profiles[ABFT_FORMATS];
+    abft_guard_factors guard_factors;
     abft_report report;
     char message[ABFT_MESSAGE_SIZE];
     int threads;

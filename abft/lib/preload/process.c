@@ -17,6 +17,7 @@
 
 static struct {
     abft_profile profiles[ABFT_FORMATS];
+    abft_guard_factors guard_factors;
     int threads;
     bool abort_on_failure, has_key, forked;
     bool cut_off; // from the `lineflip run` that started it
@@ -68,7 +69,7 @@ static void read_path(const char *name, char path[PATH_MAX]) {
 static void read_profile(const char *name) {
     const char *path = setting(name);
     char message[ABFT_MESSAGE_SIZE];
-    if (path && !abft_profiles_load(path, process.profiles, message)) {
+    if (path && !abft_profiles_load(path, process.profiles, &process.guard_factors, message)) {
         refuse(name, message);
     }
 }
@@ -182,6 +183,7 @@ abft_handle *abft_borrow_handle(void) {
         pthread_setspecific(process.key, NULL);
     } else if ((handle = abft_handle_new((abft_blas){0}))) {
         memcpy(handle->profiles, process.profiles, sizeof process.profiles);
+        handle->guard_factors = process.guard_factors;
         handle->threads = process.threads;
     }
     return handle;

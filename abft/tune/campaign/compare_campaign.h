@@ -13,9 +13,13 @@ typedef struct {
     lf_comparison comparison;
 } lf_compare_campaign;
 
-// Loads the design and runs or resumes the comparison. `command` is stored, to repeat it.
-bool lf_compare_campaign_run(lf_compare_campaign *campaign, const lf_design_choice *design,
-                             const lf_work_options *where, const char *command, lf_error *err);
+// Loads the design, and gives a workload without a shape the one that suits it.
+bool lf_compare_campaign_open(lf_compare_campaign *campaign, const lf_design_choice *design,
+                              lf_notify notify, lf_error *err);
+
+// Then runs or resumes the comparison. `command` is stored, to repeat it.
+bool lf_compare_campaign_run(lf_compare_campaign *campaign, const lf_work_options *where,
+                             const char *command, lf_error *err);
 
 // Releases the campaign, whether or not it ran.
 void lf_compare_campaign_free(lf_compare_campaign *campaign);

@@ -29,22 +29,6 @@ static bool read_recording(lf_tune_request *request, size_t samples[ABFT_FORMATS
                          request->recording);
 }
 
-static bool read_errors(lf_tune_campaign *self, lf_notify notify, lf_error *err) {
-    lf_tune_request *request = &self->request;
-    bool given = request->design.given;
-    char hash[LF_HASH_TEXT_SIZE];
-    lf_hash_text(self->design.hash, hash);
-    if (!lf_stored_errors_read(request->errors, known_format(request), given ? hash : NULL,
-                               request->study, notify, &self->stored, err))
-        return false;
-    if (given && strcmp(hash, self->stored.design_hash) != 0)
-        lf_notifyf(notify,
-                   "%s has no run of %s as it is now; the errors are those of the stored %s",
-                   request->errors, self->design.name, self->stored.design);
-    set_format(request, self->stored.format);
-    return true;
-}
-
 static bool check_for_dot_unit(const lf_tune_request *request, const char *design, lf_error *err) {
     const lf_tune_options *tune = &request->tune;
     const struct {
@@ -52,13 +36,11 @@ static bool check_for_dot_unit(const lf_tune_request *request, const char *desig
         const char *option, *reason;
     } unfit[] = {
         {request->recording, "--recording", "give its matrices with --matrix-a and --matrix-b"},
-        {request->errors, "--errors", "its errors come from the netlist, or --source bitflip"},
         {tune->fused, "--fma", "the unit adds its products itself"},
         {tune->partition != ABFT_DEFAULT_PARTITION, "--partition",
          "its checksums cover whole rows and columns"},
-        {tune->preferred != LF_ADAPTIVE, "--kind", "libabft has only an adaptive threshold for it"},
-        {request->profile, "--profile",
-         "libabft's guard of tensor cores has no settings, and reads no profile"}};
+        {tune->preferred != LF_ADAPTIVE, "--kind",
+         "libabft has only an adaptive threshold for it"}};
     for (size_t i = 0; i < LF_COUNT_OF(unfit); i++)
         if (unfit[i].given)
             return LF_FAIL_USAGE(err, "%s does not go with the dot unit %s: %s", unfit[i].option,
@@ -82,17 +64,58 @@ static bool open_design(lf_tune_campaign *self, lf_notify notify, lf_error *err)
            lf_fpu_require_ieee(&self->fpu, false, err);
 }
 
+// A dot unit's product needs the unit's arithmetic, which a database does not hold.
+static bool open_stored_unit(lf_tune_campaign *self, lf_notify notify, lf_error *err) {
+    static const char *const built_in[] = {"dotbf16", "dotfp16", "dote4m3", "dote5m2"};
+    lf_tune_request *request = &self->request;
+    for (size_t i = 0; i < LF_COUNT_OF(built_in); i++) {
+        if (strcmp(self->stored.design, built_in[i]) == 0) {
+            request->design.name = built_in[i];
+            request->design.given = true;
+            return open_design(self, notify, err);
+        }
+    }
+    return LF_FAIL_USAGE(err,
+                         "the errors in %s are those of the dot unit %s; name its file with "
+                         "--design, for the fault-free blocks",
+                         request->errors, self->stored.design);
+}
+
+static bool read_errors(lf_tune_campaign *self, lf_notify notify, lf_error *err) {
+    lf_tune_request *request = &self->request;
+    const lf_stored_errors *stored = &self->stored;
+    bool given = request->design.given, dot = lf_is_blocked(&self->fpu.blocking);
+    char hash[LF_HASH_TEXT_SIZE];
+    lf_hash_text(self->design.hash, hash);
+    const lf_stored_choice choice = {request->study, known_format(request), given ? hash : NULL,
+                                     .scalar = !dot, .dot = dot || !given};
+    if (!lf_stored_errors_read(request->errors, &choice, notify, &self->stored, err) ||
+        (stored->dot && !given && !open_stored_unit(self, notify, err)))
+        return false;
+    if (stored->dot && stored->result_bits != self->fpu.format.bits)
+        return LF_FAIL(
+            err, "the errors in %s are in the %u-bit results of %s, but those of %s have %u bits",
+            request->errors, stored->result_bits, stored->design, self->design.name,
+            self->fpu.format.bits);
+    lf_hash_text(self->design.hash, hash);
+    if (request->design.given && strcmp(hash, stored->design_hash) != 0)
+        lf_notifyf(notify,
+                   "%s has no run of %s as it is now; the errors are those of the stored %s",
+                   request->errors, self->design.name, stored->design);
+    set_format(request, stored->format);
+    return true;
+}
+
 static bool open_source(lf_tune_campaign *self, lf_notify notify, lf_error *err) {
     lf_tune_request *request = &self->request;
     if (((request->origin == LF_FROM_NETLIST || request->design.given) &&
          !open_design(self, notify, err)) ||
+        (request->origin == LF_FROM_DATABASE && !read_errors(self, notify, err)) ||
         !lf_fpu_round_results(&self->fpu, request->result_format, err))
         return false;
     if (request->origin == LF_FROM_NETLIST &&
         ((request->fault_model.kind == LF_PULSE && !lf_design_time(&self->design, notify, err)) ||
          !lf_fpu_require_ieee(&self->fpu, request->tune.fused, err)))
-        return false;
-    if (request->origin == LF_FROM_DATABASE && !read_errors(self, notify, err))
         return false;
     if (!request->format_given)
         set_format(request, LF_BINARY64);
@@ -102,10 +125,22 @@ static bool open_source(lf_tune_campaign *self, lf_notify notify, lf_error *err)
                                    .stored = &self->stored};
     request->tune.injector = &self->injector;
     request->tune.threads = request->design.threads;
-    if (request->profile && !lf_library_has_format(request->format))
-        return LF_FAIL_USAGE(err, "--profile is for libabft, which needs binary64 or binary32");
+    const lf_blocking *blocking = &self->fpu.blocking;
+    if (request->profile && !(lf_is_blocked(blocking) ? lf_guard_covers(blocking)
+                                                      : lf_library_has_format(request->format)))
+        return LF_FAIL_USAGE(err, "--profile is for libabft, which needs binary64 or binary32, or "
+                                  "a dot unit with an H100's formats and terms");
     return lf_injector_open(&self->injector, err) &&
            lf_tune_check(&request->tune, request->format, err);
+}
+
+// The paper's sizes would be at most two blocks of a dot unit.
+static void choose_sizes(lf_tune_request *request, bool dot) {
+    static const size_t of_paper[] = {4, 6, 8, 16, 24, 32}, of_dot_unit[] = {128};
+    if (request->matrix_a || request->recording || request->size_count)
+        return;
+    request->size_count = dot ? LF_COUNT_OF(of_dot_unit) : LF_COUNT_OF(of_paper);
+    memcpy(request->sizes, dot ? of_dot_unit : of_paper, request->size_count * sizeof(size_t));
 }
 
 static bool open_workloads(lf_tune_campaign *self, const size_t samples[ABFT_FORMATS],
@@ -139,14 +174,20 @@ static bool open_workloads(lf_tune_campaign *self, const size_t samples[ABFT_FOR
            lf_workload_read(&self->tunings->workload, request->matrix_a, request->matrix_b, err);
 }
 
-bool lf_tune_campaign_run(lf_tune_campaign *campaign, const lf_work_options *where,
-                          const char *command, lf_error *err) {
+bool lf_tune_campaign_open(lf_tune_campaign *campaign, lf_notify notify, lf_error *err) {
     lf_tune_request *request = &campaign->request;
     size_t samples[ABFT_FORMATS] = {0};
     if ((request->recording && !read_recording(request, samples, err)) ||
-        !open_source(campaign, where->notify, err) || !open_workloads(campaign, samples, err) ||
-        (request->profile && !lf_output_check(request->profile, err)))
+        !open_source(campaign, notify, err))
         return false;
+    choose_sizes(request, lf_is_blocked(&campaign->fpu.blocking));
+    return open_workloads(campaign, samples, err) &&
+           (!request->profile || lf_output_check(request->profile, err));
+}
+
+bool lf_tune_campaign_run(lf_tune_campaign *campaign, const lf_work_options *where,
+                          const char *command, lf_error *err) {
+    const lf_tune_request *request = &campaign->request;
     lf_identity identity = {.kind = "tune", .revision = LF_TUNE_REVISION, .command = command};
     lf_tune_hash(&request->tune, &identity.hash);
     for (size_t i = 0; i < campaign->count; i++)

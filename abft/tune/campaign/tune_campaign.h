@@ -40,11 +40,14 @@ typedef struct {
     lf_tried_profile *profile; // once it is written
 } lf_tune_campaign;
 
-// Reads the inputs and runs or resumes every tuning. `command` is stored, to repeat them.
+// Reads the inputs, and gives a request without matrices the sizes that suit its design.
+bool lf_tune_campaign_open(lf_tune_campaign *campaign, lf_notify notify, lf_error *err);
+
+// Then runs or resumes every tuning. `command` is stored, to repeat them.
 bool lf_tune_campaign_run(lf_tune_campaign *campaign, const lf_work_options *where,
                           const char *command, lf_error *err);
 
-// If a profile is requested, tries the recommendation on the real BLAS and writes the outcome.
+// If a profile is requested, tries the recommendation and writes the outcome.
 bool lf_tune_campaign_write_profile(lf_tune_campaign *campaign, lf_error *err);
 
 // Releases the campaign, whether or not it ran.

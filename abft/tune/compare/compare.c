@@ -18,18 +18,22 @@ void lf_compare_hash(const lf_compare_options *options, lf_hash *hash) {
 }
 
 void lf_compare_describe(const lf_compare_options *options, char text[LF_SETTING_TEXT_SIZE]) {
+    const char *guard = lf_guard_covers(&options->workload.blocking)
+                            ? "; abft is libabft's guard of tensor cores"
+                            : "";
     if (options->permanence == LF_TRANSIENT) {
         char fault[LF_FAULT_MODEL_TEXT_SIZE];
         lf_fault_model_describe(&options->injector.fault_model, fault);
-        snprintf(text, LF_SETTING_TEXT_SIZE, "%u transient%s per product (%s)", options->faults,
-                 options->faults > 1 ? "s" : "", fault);
+        snprintf(text, LF_SETTING_TEXT_SIZE, "%u transient%s per product (%s)%s", options->faults,
+                 options->faults > 1 ? "s" : "", fault, guard);
         return;
     }
-    snprintf(text, LF_SETTING_TEXT_SIZE, "a permanent %s in a %s, with %s",
+    snprintf(text, LF_SETTING_TEXT_SIZE, "a permanent %s in a %s, with %s%s",
              options->stuck == LF_FLIP ? "stuck-at" : lf_fault_names[options->stuck],
              options->injector.fault_model.kind == LF_SEU ? "register" : "gate or register",
              options->permanence == LF_SHARED_FPU ? "everything on the faulty FPU"
-                                                  : "the redundant work on healthy FPUs");
+                                                  : "the redundant work on healthy FPUs",
+             guard);
 }
 
 static bool is_better(const lf_comparison *comparison, lf_protection one, lf_protection other) {

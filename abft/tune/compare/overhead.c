@@ -91,7 +91,11 @@ static void count_blocked(const lf_product *clean, lf_overheads *overheads) {
         unsigned replicas = lf_protection_replicas[protection];
         overheads->picoseconds[protection] = 2 * m * k * n * replicas;
         overheads->bytes[protection] = inputs + (replicas + (replicas > 1)) * result;
-        if (lf_has_checksums(protection)) {
+        if (lf_is_guard(&clean->blocking, protection)) {
+            // A sum and a sum of squares over each of A, B and C; the scratch of guard/plan.c.
+            overheads->picoseconds[protection] += 5 * (m * k + k * n + m * n);
+            overheads->bytes[protection] += 8 * k + 28 * n;
+        } else if (lf_has_checksums(protection)) {
             // The sums of A and B, the references, and the residuals.
             overheads->picoseconds[protection] +=
                 (m + n - 2) * k + (m + n) * (2 * k - 1) + 2 * m * n;

@@ -14,12 +14,18 @@ static size_t element_count(const lf_referee *referee) {
 bool lf_referee_open(lf_referee *referee, lf_error *err) {
     lf_shape shape = referee->clean->shape;
     return LF_NEW(referee->ballots, (LF_MAX_REPLICAS + 1) * element_count(referee), err) &&
-           LF_NEW(referee->fired, shape.rows + shape.columns, err);
+           LF_NEW(referee->fired, shape.rows + shape.columns, err) &&
+           (!lf_guard_covers(&referee->clean->blocking) ||
+            (LF_NEW(referee->guard, 1, err) &&
+             lf_guard_checks_make(referee->guard, referee->clean, err)));
 }
 
 void lf_referee_close(lf_referee *referee) {
     free(referee->ballots);
     free(referee->fired);
+    if (referee->guard)
+        lf_guard_checks_free(referee->guard);
+    free(referee->guard);
 }
 
 // `effort` is what it took: LF_CORRECT for nothing, a correction or a rerun.
@@ -140,8 +146,29 @@ static bool repair_one(const lf_referee *referee, lf_product *run, alarms found)
            repair_elements(referee, run, 2) < element_count(referee) && passes_again(referee, run);
 }
 
+// The guard recomputes outside the unit, so a permanent fault spares the repair. It puts in the
+// exact sum, which counts as the fault-free result here.
+static lf_ending guard(const lf_referee *referee, lf_product *run) {
+    lf_ending effort = LF_CORRECT;
+    lf_guard_checks_read(referee->guard, run);
+    for (size_t j = 0; j < run->shape.columns; j++) {
+        if (lf_guard_column_share(referee->guard, j) <= 1)
+            continue;
+        for (size_t i = 0; i < run->shape.rows; i++) {
+            double *element = lf_product_element(run, i, j);
+            if (lf_guard_replaces(referee->guard, i, j, *element)) {
+                *element = *lf_product_element(referee->clean, i, j);
+                effort = LF_CORRECTED;
+            }
+        }
+    }
+    return deliver_run(referee, run, effort);
+}
+
 lf_ending lf_referee_checksums(const lf_referee *referee, lf_protection protection, lf_product *run,
                                bool persists) {
+    if (lf_is_guard(&run->blocking, protection))
+        return guard(referee, run);
     alarms found = find_alarms(referee, run);
     if (found.rows + found.columns == 0)
         return deliver_run(referee, run, LF_CORRECT);

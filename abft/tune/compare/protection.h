@@ -3,7 +3,7 @@
 #ifndef ABFT_TUNE_COMPARE_PROTECTION_H
 #define ABFT_TUNE_COMPARE_PROTECTION_H
 
-#include "abft/tune/model/product.h"
+#include "abft/tune/thresholds/guard_checks.h"
 
 typedef enum {
     LF_UNPROTECTED,
@@ -27,6 +27,11 @@ static inline bool lf_has_checksums(lf_protection protection) {
     return protection >= LF_ABFT_SINGLE;
 }
 
+// Where libabft can guard the unit, LF_ABFT_SINGLE is that guard, and not plain checksums.
+static inline bool lf_is_guard(const lf_blocking *blocking, lf_protection protection) {
+    return protection == LF_ABFT_SINGLE && lf_guard_covers(blocking);
+}
+
 // LF_GAVE_UP is a rerun that did not help: the scheme reports failure and delivers nothing.
 typedef enum {
     LF_CORRECT,
@@ -45,6 +50,7 @@ typedef struct {
     // Scratch, from lf_referee_open.
     double *ballots;
     bool *fired;
+    lf_guard_checks *guard; // if LF_ABFT_SINGLE is the guard
 } lf_referee;
 
 // Allocates the scratch for `clean`.
@@ -57,7 +63,8 @@ void lf_referee_close(lf_referee *referee);
 lf_ending lf_referee_replicas(const lf_referee *referee, lf_protection protection,
                               const lf_product *const first[], const lf_product *const again[]);
 
-// Repairs `run` in place. If the fault `persists`, whatever is recomputed comes out as before.
+// Repairs `run` in place. If the fault `persists`, whatever the unit recomputes comes out as
+// before.
 lf_ending lf_referee_checksums(const lf_referee *referee, lf_protection protection, lf_product *run,
                                bool persists);
 

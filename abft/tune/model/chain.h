@@ -6,7 +6,14 @@
 #include "abft/tune/model/blocks.h"
 #include "base/base.h"
 
+#include <math.h>
 #include <string.h>
+
+#ifdef __x86_64__
+#define LF_WIDE_VARIANTS __attribute__((target_clones("fma", "default")))
+#else
+#define LF_WIDE_VARIANTS
+#endif
 
 typedef enum { LF_ADD, LF_SUB, LF_MUL, LF_FMA, LF_DOT, LF_ARITHMETIC_COUNT } lf_arithmetic;
 
@@ -44,12 +51,38 @@ typedef struct {
     double sum, term;
 } lf_cursor;
 
+// The magnitude without its fraction; 0 for a subnormal double.
+static inline double lf_power_below(double value) {
+    union {
+        double value;
+        uint64_t bits;
+    } number = {value};
+    number.bits &= UINT64_C(0x7ff) << 52;
+    return number.value;
+}
+
+// Of a format narrower than binary64.
+static inline double lf_least_normal(lf_format format) {
+    union {
+        uint64_t bits;
+        double value;
+    } number = {(UINT64_C(1025) - (UINT64_C(1) << (format.exponent_bits - 1))) << 52};
+    return number.value;
+}
+
 // A double has over twice the digits of any narrower format, so rounding a sum or product of two
 // such numbers a second time gives the correctly rounded result.
 static inline double lf_round_to(lf_format format, double value) {
     if (format.bits == 64)
         return value;
-    return format.bits == 32 ? (float)value : lf_float_value(format, lf_float_bits(format, value));
+    if (format.bits == 32)
+        return (float)value;
+    double power = lf_power_below(value), least = lf_least_normal(format);
+    if (power * least > 1) // near overflow, or not finite
+        return lf_float_value(format, lf_float_bits(format, value));
+    // A double of this size has the format's last place.
+    double shift = LF_MAX(power, least) * (double)(UINT64_C(1) << (52 - lf_fraction_bits(format)));
+    return copysign((fabs(value) + shift) - shift, value);
 }
 
 // As lf_float_bits, for a value that is already in the format.

@@ -1,12 +1,7 @@
 #include "abft/tune/model/product.h"
 
+#include "abft/tune/model/h100_product.h"
 #include "base/base.h"
-
-#ifdef __x86_64__
-#define WIDE_VARIANTS __attribute__((target_clones("fma", "default")))
-#else
-#define WIDE_VARIANTS
-#endif
 
 bool lf_product_new(lf_product *product, lf_shape shape, lf_format format, bool fused,
                     lf_error *err) {
@@ -134,8 +129,8 @@ lf_chain lf_product_chain(const lf_product *product, lf_stage stage, size_t inde
 }
 
 // sums += a * b. Each element keeps its own order of operations, so vectors change no bit.
-WIDE_VARIANTS static void accumulate(lf_format format, bool fused, double *sums, double a,
-                                     const double *b, size_t count) {
+LF_WIDE_VARIANTS static void accumulate(lf_format format, bool fused, double *sums, double a,
+                                        const double *b, size_t count) {
     // NOLINTNEXTLINE(bugprone-branch-clone): the check does not look inside OpenMP loops
     if (format.bits == 64 && fused) {
 #pragma omp simd
@@ -243,9 +238,11 @@ static void multiply_blocks(lf_product *product) {
     for (size_t j = 0; j < shape.columns; j++)
         lf_blocks_pack(&product->blocking, &product->b[j], shape.inner, shape.columns + 1,
                        &product->packed[(shape.rows + j) * words]);
+    const lf_h100_product whole = {&product->blocking, shape.rows, shape.inner, shape.columns,
+                                   shape.columns + 1,  product->a, product->b,  product->c};
     if (product->blocking.own)
         multiply_on_unit(product);
-    else
+    else if (!lf_h100_multiply(&whole))
         lf_product_run_stage(product, LF_MULTIPLY);
     lf_product_run_stage(product, LF_ROW_REFERENCES);
     lf_product_run_stage(product, LF_COLUMN_REFERENCES);

@@ -1,16 +1,13 @@
-#include "abft/tune/profile/blas_product.h"
-
-#include "abft/lib/lib.h"
+// A tried product on the real BLAS.
+#include "abft/tune/profile/tried_product.h"
 #include "abft/tune/thresholds/library_checks.h"
 
 #include <dlfcn.h>
 
-// The search for the smallest error spans these powers of two times the element.
-enum { LOWEST_OCTAVE = -56, HIGHEST_OCTAVE = 24, HALVINGS = 13 };
-
 enum { A, B, OLD_C, C, CLEAN_C, MATRICES };
 
-struct lf_blas_product {
+typedef struct {
+    lf_tried_product base;
     const lf_workload *workload;
     bool update;
     void (*dgemm)(int, int, int, int, int, int, double, const double *, int, const double *, int,
@@ -23,9 +20,9 @@ struct lf_blas_product {
     bool computed; // CLEAN_C holds the result of this run's matrices
     double error;  // goes into the next result, once
     size_t row, column;
-};
+} blas_product;
 
-static void call_blas(const lf_blas_product *self, const abft_call *call) {
+static void call_blas(const blas_product *self, const abft_call *call) {
     if (call->format == ABFT_BINARY64)
         self->dgemm(call->layout, call->trans_a, call->trans_b, call->m, call->n, call->k,
                     call->alpha, call->a, (int)call->lda, call->b, (int)call->ldb, call->beta,
@@ -42,7 +39,7 @@ static size_t bytes_of(const abft_view *matrix) {
 
 // The same call gives the same bits, so the whole product is computed once for all profiles.
 static void multiply(const void *context, const abft_call *call) {
-    lf_blas_product *self = (lf_blas_product *)context;
+    blas_product *self = (blas_product *)context;
     const abft_view *c = &self->matrices[C], *clean = &self->matrices[CLEAN_C];
     bool whole = call->c == c->data && (size_t)call->m == c->rows && (size_t)call->n == c->columns;
     if (!whole || !self->computed)
@@ -59,7 +56,7 @@ static void multiply(const void *context, const abft_call *call) {
 }
 
 // The library stays loaded, as a BLAS may have started threads.
-static bool load_blas(lf_blas_product *self, lf_error *err) {
+static bool load_blas(blas_product *self, lf_error *err) {
     char *path = lf_installed_path("lib/libabft.so.1", err);
     if (!path)
         return false;
@@ -73,33 +70,8 @@ static bool load_blas(lf_blas_product *self, lf_error *err) {
            LF_FAIL(err, "cannot load the BLAS to try the profile on: %s", dlerror());
 }
 
-lf_blas_product *lf_blas_product_open(const lf_workload *workload, bool update, lf_error *err) {
-    lf_blas_product *self = NULL;
-    if (!LF_NEW(self, 1, err))
-        return NULL;
-    lf_shape shape = workload->shape;
-    abft_format format = lf_library_format(workload->format);
-    self->workload = workload;
-    self->update = update;
-    self->handle = abft_handle_new((abft_blas){.run = multiply, .context = self});
-    bool ok = (self->handle || LF_FAIL(err, "out of memory")) && load_blas(self, err) &&
-              lf_product_new(&self->drawn, shape, workload->format, false, err);
-    for (unsigned i = 0; ok && i < MATRICES; i++) {
-        size_t rows = i == B ? shape.inner : shape.rows;
-        size_t columns = i == A ? shape.inner : shape.columns;
-        void *data = lf_calloc(rows * columns, abft_element_size(format), err);
-        self->matrices[i] = abft_dense(data, rows, columns, format);
-        ok = data != NULL;
-    }
-    if (ok)
-        return self;
-    lf_blas_product_close(self);
-    return NULL;
-}
-
-void lf_blas_product_close(lf_blas_product *product) {
-    if (!product)
-        return;
+static void close_product(lf_tried_product *base) {
+    blas_product *product = (blas_product *)base;
     for (unsigned i = 0; i < MATRICES; i++)
         free(product->matrices[i].data);
     lf_product_free(&product->drawn);
@@ -113,7 +85,8 @@ static void copy_in(const abft_view *matrix, const double *values, size_t row_st
             abft_put(matrix, row, column, values[row * row_step + column]);
 }
 
-bool lf_blas_product_load(lf_blas_product *product, uint64_t index, lf_error *err) {
+static bool load(lf_tried_product *base, uint64_t index, lf_error *err) {
+    blas_product *product = (blas_product *)base;
     const lf_product *drawn = &product->drawn;
     if (!lf_workload_fill(product->workload, index, &product->drawn, err))
         return false;
@@ -127,7 +100,7 @@ bool lf_blas_product_load(lf_blas_product *product, uint64_t index, lf_error *er
     return true;
 }
 
-static bool protect(lf_blas_product *self, const abft_profile *profile, lf_error *err) {
+static bool protect(blas_product *self, const abft_profile *profile, lf_error *err) {
     const abft_view *matrices = self->matrices;
     int m = (int)matrices[C].rows, n = (int)matrices[C].columns, k = (int)matrices[A].columns;
     abft_format format = matrices[C].format;
@@ -145,48 +118,66 @@ static bool protect(lf_blas_product *self, const abft_profile *profile, lf_error
                                   n, abft_message(self->handle));
 }
 
-bool lf_blas_product_alarms(lf_blas_product *product, const abft_profile *profile, bool *alarms,
-                            lf_error *err) {
+static bool alarms(lf_tried_product *base, const abft_profile *profile, bool *fired,
+                   lf_error *err) {
+    blas_product *product = (blas_product *)base;
     if (!protect(product, profile, err))
         return false;
     const abft_report *report = abft_last_report(product->handle);
-    *alarms = report->alarms + report->suspected > 0;
+    *fired = report->alarms + report->suspected > 0;
     return true;
 }
 
-static double aim_at_largest(lf_blas_product *self) {
+static bool aim(lf_tried_product *product, double *largest, lf_error *err) {
+    blas_product *self = (blas_product *)product;
+    const abft_profile none = abft_profile_default();
+    if (!self->computed && !protect(self, &none, err))
+        return false;
     const abft_view *clean = &self->matrices[CLEAN_C];
-    double largest = 0;
+    *largest = 0;
     for (size_t row = 0; row < clean->rows; row++) {
         for (size_t column = 0; column < clean->columns; column++) {
             double size = fabs(abft_get(clean, row, column));
-            if (size > largest && isfinite(size)) {
-                largest = size;
+            if (size > *largest && isfinite(size)) {
+                *largest = size;
                 self->row = row;
                 self->column = column;
             }
         }
     }
-    return largest > 0 ? largest : 1;
+    return true;
 }
 
-bool lf_blas_product_smallest_error(lf_blas_product *product, const abft_profile *profile,
-                                    double *error, lf_error *err) {
-    if (!product->computed && !protect(product, profile, err))
-        return false;
-    double element = aim_at_largest(product), low = LOWEST_OCTAVE, high = HIGHEST_OCTAVE;
-    *error = INFINITY;
-    for (unsigned step = 0; step < HALVINGS; step++) {
-        double middle = (low + high) / 2;
-        product->error = element * exp2(middle);
-        if (!protect(product, profile, err))
-            return false;
-        if (abft_last_report(product->handle)->alarms) {
-            high = middle;
-            *error = element * exp2(middle);
-        } else {
-            low = middle;
-        }
+static bool repairs(lf_tried_product *product, const abft_profile *profile, double error,
+                    bool *repaired, lf_error *err) {
+    blas_product *self = (blas_product *)product;
+    self->error = error;
+    bool ok = protect(self, profile, err);
+    *repaired = abft_last_report(self->handle)->alarms > 0;
+    return ok;
+}
+
+lf_tried_product *lf_blas_product_open(const lf_workload *workload, bool update, lf_error *err) {
+    blas_product *self = NULL;
+    if (!LF_NEW(self, 1, err))
+        return NULL;
+    lf_shape shape = workload->shape;
+    abft_format format = lf_library_format(workload->format);
+    self->base = (lf_tried_product){load, alarms, aim, repairs, close_product};
+    self->workload = workload;
+    self->update = update;
+    self->handle = abft_handle_new((abft_blas){.run = multiply, .context = self});
+    bool ok = (self->handle || LF_FAIL(err, "out of memory")) && load_blas(self, err) &&
+              lf_product_new(&self->drawn, shape, workload->format, false, err);
+    for (unsigned i = 0; ok && i < MATRICES; i++) {
+        size_t rows = i == B ? shape.inner : shape.rows;
+        size_t columns = i == A ? shape.inner : shape.columns;
+        void *data = lf_calloc(rows * columns, abft_element_size(format), err);
+        self->matrices[i] = abft_dense(data, rows, columns, format);
+        ok = data != NULL;
     }
-    return true;
+    if (ok)
+        return &self->base;
+    close_product(&self->base);
+    return NULL;
 }

@@ -1,5 +1,6 @@
 // A tuning's model is small and sums in order; a program's products are large and its BLAS sums in
 // blocks. So a recommendation is tried on the real BLAS, beside no profile, before it is written.
+// A dot unit's is tried on its own model, in other shapes.
 #ifndef ABFT_TUNE_PROFILE_TRIED_PROFILE_H
 #define ABFT_TUNE_PROFILE_TRIED_PROFILE_H
 
@@ -15,13 +16,13 @@ typedef struct {
     uint64_t products;
     uint64_t false_alarms[LF_PROFILE_SIDES]; // products in which a check fired
     double smallest_error[LF_PROFILE_SIDES]; // that is repaired; may be infinite
-} lf_blas_trial;
+} lf_profile_trial;
 
 typedef struct {
     const lf_tuning *tuning; // whose recommendation was tried
     unsigned grid_index;     // of its recommended scheme, as the BLAS left it
     size_t trial_count;
-    lf_blas_trial trials[]; // the most work first
+    lf_profile_trial trials[]; // the most work first
 } lf_tried_profile;
 
 // Tries the loosest recommendation, and moves its threshold to where it is no worse than no
@@ -29,6 +30,11 @@ typedef struct {
 // with free().
 lf_tried_profile *lf_try_profile(const lf_tuning *tunings, size_t count, const char *recording,
                                  lf_error *err);
+
+// What the tuning's recommendation is tried on.
+static inline const char *lf_tried_on(const lf_tuning *tuning) {
+    return lf_is_blocked(&tuning->workload.blocking) ? "the unit's model" : "the real BLAS";
+}
 
 // The constant, or the factor, of the profile.
 static inline double lf_tried_value(const lf_tried_profile *tried) {

@@ -17,19 +17,20 @@ typedef struct {
 } findings;
 
 // In multiply-adds; drawing and checking an element take as long as a hundred of them, and
-// a term of a dot unit as long as thirty. A call of a unit's netlist takes two million.
+// a term of a dot unit as long as one more. A call of a unit's netlist takes two million.
 static double cost_of_run(const lf_workload *workload) {
     lf_shape shape = workload->shape;
     const lf_blocking *blocking = &workload->blocking;
     double blocks = (double)lf_block_count(blocking, shape.inner);
     double m = (double)shape.rows, k = (double)shape.inner, n = (double)shape.columns;
-    double unit =
-        blocking->own ? 2e6 * ceil(m * n / LF_MOST_BLOCKS) : 30 * m * n * blocking->dot.terms;
+    double unit = blocking->own ? 2e6 * ceil(m * n / LF_MOST_BLOCKS) : m * n * blocking->dot.terms;
     return m * k * n + blocks * unit + 100 * (m * k + k * n + m * n);
 }
 
 uint64_t lf_default_clean_runs(const lf_workload *workload) {
-    uint64_t runs = (uint64_t)fmin(fmax(8e9 / cost_of_run(workload), 100), 10000);
+    // A dot unit's products are larger, and yet need enough runs to support a profile.
+    double budget = lf_is_blocked(&workload->blocking) && !workload->blocking.own ? 4e10 : 8e9;
+    uint64_t runs = (uint64_t)fmin(fmax(budget / cost_of_run(workload), 100), 10000);
     return runs - runs % 100;
 }
 

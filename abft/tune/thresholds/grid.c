@@ -19,7 +19,9 @@ abft_profile lf_grid_profile(const lf_threshold_grid *grid, lf_scheme scheme, un
                           .threshold = kinds[scheme],
                           .value = lf_grid_value(grid, scheme, grid_index),
                           .partition = grid->partition,
-                          .summation = ABFT_SUMMATION_AUTO};
+                          .summation = ABFT_SUMMATION_AUTO,
+                          .guarded_input = grid->guarded_input,
+                          .guarded_result = grid->guarded_result};
 }
 
 static unsigned thresholds_below(double unit, double value) {

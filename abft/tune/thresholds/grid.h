@@ -43,6 +43,7 @@ typedef struct {
     double units[LF_SCHEME_COUNT]; // the constant at scale 1; 1 where the library derives it
     abft_format format;
     size_t partition;
+    abft_cuda_format guarded_input, guarded_result; // of a dot unit that the library guards
 } lf_threshold_grid;
 
 // The constant of a threshold, or its factor on the rigorous or adaptive threshold.

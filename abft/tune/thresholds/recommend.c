@@ -43,17 +43,13 @@ void lf_recommend(lf_tuning *tuning, lf_clean_levels first_run) {
     tuning->choices[LF_PAPER] =
         (lf_choice){LF_GRID_UNIT, paper_rate <= tuning->options->false_alarm_rate};
     tuning->recommended = tuning->schemes != LF_PAPER_ALONE ? tuning->options->preferred : LF_PAPER;
-    if (tuning->schemes == LF_PAPER_AND_GUARD) // its threshold cannot be set
-        tuning->choices[LF_ADAPTIVE] =
-            (lf_choice){LF_GRID_UNIT, rate_bound(tuning, LF_ADAPTIVE, LF_GRID_UNIT) <=
-                                          tuning->options->false_alarm_rate};
-    if (tuning->schemes != LF_ALL_SCHEMES)
-        return;
-    for (lf_scheme scheme = LF_CONSTANT; scheme < LF_SCHEME_COUNT; scheme++) {
+    for (lf_scheme scheme = lf_next_scheme(tuning->schemes, LF_PAPER); scheme < LF_SCHEME_COUNT;
+         scheme = lf_next_scheme(tuning->schemes, scheme)) {
         lf_choice choice = scheme == LF_RIGOROUS
                                ? (lf_choice){LF_GRID_UNIT, true}
                                : choose(tuning, scheme, first_quiet_index(first_run[scheme]));
-        if (choice.grid_index == LF_GRID_SIZE && scheme == tuning->recommended)
+        if (choice.grid_index == LF_GRID_SIZE && scheme == tuning->recommended &&
+            tuning->schemes == LF_ALL_SCHEMES)
             tuning->recommended = LF_RIGOROUS;
         choice.grid_index = LF_MIN(choice.grid_index, LF_GRID_SIZE - 1);
         tuning->choices[scheme] = choice;

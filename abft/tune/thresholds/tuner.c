@@ -64,6 +64,10 @@ bool lf_tune_workload(lf_tuning *tuning, lf_work *work, lf_error *err) {
         tuning->schemes = lf_library_has_format(workload->format) ? LF_ALL_SCHEMES : LF_PAPER_ALONE;
     tuning->grid = (lf_threshold_grid){.format = lf_library_format(workload->format),
                                        .partition = blocked ? 0 : options->partition};
+    if (tuning->schemes == LF_PAPER_AND_GUARD) {
+        tuning->grid.guarded_input = lf_guard_format(workload->blocking.dot.element);
+        tuning->grid.guarded_result = lf_guard_format(workload->blocking.result);
+    }
     tuning->clean_runs =
         options->clean_runs ? options->clean_runs : lf_default_clean_runs(workload);
     char name[LF_JOB_NAME_SIZE];

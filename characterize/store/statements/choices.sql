@@ -3,7 +3,7 @@
 -- `directory`, `design`, `design_hash`, `operands_file` and `operands_hash`. NULL arguments fit all.
 
 -- name: choose_study
--- :operations is a JSON object with their names as keys. :arithmetic keeps what `tune` can use.
+-- :operations is a JSON object with their names as keys. :arithmetic keeps runs that `tune` can use.
 -- :like keeps that study, and those that differ from it only in the fault and its width.
 SELECT study AS id, max(run_id), directory, design, design_hash, operands_file, operands_hash,
        revision = :revision AS current,
@@ -32,7 +32,7 @@ WHERE (:like IS NULL OR EXISTS (
   AND coalesce(:design_hash, design_hash) = design_hash
   AND (:operations IS NULL OR op IN (SELECT key FROM json_each(:operations)))
   AND (:arithmetic IS NULL OR (finished AND rounding = 'rne' AND format NOT LIKE 'bits%'
-                               AND format <> 'waveform' AND op IN ('add', 'sub', 'mul', 'fma')))
+                               AND format <> 'waveform'))
 GROUP BY study ORDER BY study DESC;
 
 -- name: choose_tuning

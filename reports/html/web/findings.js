@@ -72,7 +72,7 @@ function schemeFinding({study, comparison}) {
     const pick = bestScheme(rows), lost = lostRate(pick);
     return pick !== bare && {to: 'schemes', figure: `${percent(silentRate(bare))} → ${percent(silentRate(pick))}`,
         claim: `silent corruption with ${pick.scheme}${lost > 0 ? `, but ${percent(lost)} of its products gave no result` : ''}`,
-        detail: `${PROTECTIONS[pick.scheme]} The quickest of the safest schemes: at most ${percent(pick.silent_high)} silent, ` +
+        detail: `${meaningOf(pick)} The quickest of the safest schemes: at most ${percent(pick.silent_high)} silent, ` +
             `in ${pick.time_factor.toFixed(2)} times the ${isBlocked(pick) ? 'arithmetic' : 'time'}.`,
         covers: `${study ? 'Whatever the study and operation: comparison' : 'Comparison'} ${comparison.title}`};
 }

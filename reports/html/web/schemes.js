@@ -19,6 +19,10 @@ const PROTECTIONS = {
     abft_multi: 'Row and column checksums repair several elements.',
 };
 
+// For a dot unit with an H100's formats and terms, the setting says that `abft` is another scheme.
+const meaningOf = row => (row.scheme === 'abft' && row.setting.includes('guard')
+    ? 'libabft’s guard of tensor cores recomputes the columns whose weighted sums are off.' : PROTECTIONS[row.scheme]);
+
 const factor = number => `×\u00a0${number.toFixed(2)}`;
 const silentRate = row => row.silent / row.trials;
 

@@ -32,7 +32,7 @@ const standing = tuning => (askedKind(tuning) === 'adaptive' || askedKind(tuning
 
 function kindOrigin(tuning) {
     if (isBlocked(tuning))
-        return 'This is libabft’s guard of tensor cores, whose threshold is fixed and takes no profile. Only what it repairs counts as detected.';
+        return 'This is libabft’s guard of tensor cores, whose factor was tuned. Only what it repairs counts as detected.';
     const asked = askedKind(tuning);
     if (asked !== tuning.recommended_kind)
         return `No ${asked} threshold was free of false alarms, so this is the fallback.`;
@@ -45,8 +45,9 @@ function applyAdvice(tunings, tuning) {
     return [html('h3', null, `How to apply ${recommendation(tuning)}`),
         note(kindOrigin(tuning), recommendation(loosest) !== recommendation(tuning) &&
             ` One profile serves all sizes of the command, so it starts from the loosest: ${recommendation(loosest)}, of tuning ${loosest.id}.`,
-        ' These figures are for a model with sequential sums. The first command tries the threshold on your BLAS at real sizes and writes a ',
-        'profile, which may hold another value; it prints the one that it wrote. The second protects a program with that profile.'),
+        isBlocked(tuning) ? ` The first command tries the threshold in other shapes and writes a profile for a GPU’s ${tuning.format} alone`
+            : ' These figures are for a model with sequential sums. The first command tries the threshold on your BLAS at real sizes and writes a profile',
+        ', which may hold another value; it prints the one that it wrote. The second protects a program with that profile.'),
         commandLine(`${tuning.command} --profile abft.profile`), commandLine('lineflip run --profile abft.profile -- ./program')];
 }
 
@@ -129,7 +130,7 @@ function tuningDetail({data, study, tunings, tuning}) {
         table(columns, points.filter(point => point.chosen)),
         tuning.recommended_kind && !tuning.supported && warning(`${counted(tuning.clean_runs, 'clean run')} cannot show `,
             `the wanted false-alarm rate of ${amount(tuning.wanted_false_alarm_rate)}; see the interval above.`),
-        tuning.recommended_kind && (isBlocked(tuning) ? note(kindOrigin(tuning)) : applyAdvice(tunings, tuning)),
+        tuning.recommended_kind && applyAdvice(tunings, tuning),
         pair(tradeOff, missed), pair(alarms, missedFigure(data, tuning, points))];
 }
 

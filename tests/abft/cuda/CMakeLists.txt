@@ -6,7 +6,7 @@ add_test(NAME abft_on_gpu COMMAND abft_on_gpu)
 lineflip_test_properties(abft_on_gpu)
 
 add_executable(abft_guard_on_gpu test_guard.c)
-target_link_libraries(abft_guard_on_gpu PRIVATE abft_guard lf_base CUDA::cublas CUDA::cudart
+target_link_libraries(abft_guard_on_gpu PRIVATE abft_guard abft_cpu lf_base CUDA::cublas CUDA::cudart
                                                 PkgConfig::CMOCKA)
 add_library(abft_faulty_cublas MODULE faulty_cublas.c)
 target_link_libraries(abft_faulty_cublas PRIVATE CUDA::toolkit ${CMAKE_DL_LIBS})

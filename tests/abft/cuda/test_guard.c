@@ -1,4 +1,5 @@
 // The guard around cuBLAS, with errors written into the results. FP8 and bias: test_pytorch.sh.
+#include "abft/lib/lib.h"
 #include "base/base.h"
 #include "tests/support/unit.h"
 
@@ -170,7 +171,7 @@ static void a_graph_can_be_cloned_and_outlived_and_each_replay_counts(void **sta
     strike_last(&it, 100);
     // So that the guard's first use of the device falls in the capture.
     abft_cuda_guard_destroy(guard);
-    guard = abft_cuda_guard_create();
+    guard = abft_cuda_guard_create(NULL);
     cudaGraph_t graph = NULL, clone = NULL;
     cudaGraphExec_t runnable = NULL;
     must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
@@ -187,6 +188,35 @@ static void a_graph_can_be_cloned_and_outlived_and_each_replay_counts(void **sta
         assert_int_equal(abft_cuda_guard_counts(guard, ABFT_CUDA_BFLOAT16).corrected, 2 * replay);
     }
     must(cudaGraphExecDestroy(runnable));
+}
+
+// The counts of a new guard for one product, with this error in it.
+static abft_cuda_counts counts_under(const abft_handle *handle, abft_cuda_format output,
+                                     double error) {
+    abft_cuda_guard_destroy(guard);
+    guard = abft_cuda_guard_create(handle);
+    trial it = prepared(ABFT_CUDA_BFLOAT16, output, 0);
+    queue(&it, false);
+    download(clean);
+    strike_last(&it, error);
+    queue(&it, true);
+    download(found);
+    return abft_cuda_guard_counts(guard, ABFT_CUDA_BFLOAT16);
+}
+
+static void a_profile_scales_the_thresholds_of_its_formats(void **state) {
+    (void)state;
+    abft_handle *handle = abft_handle_new((abft_blas){0});
+    assert_non_null(handle);
+    handle->guard_factors.of[ABFT_CUDA_BFLOAT16][ABFT_CUDA_BFLOAT16] = 8;
+    abft_cuda_counts with = counts_under(handle, ABFT_CUDA_BFLOAT16, 12);
+    abft_cuda_counts without = counts_under(NULL, ABFT_CUDA_BFLOAT16, 12);
+    assert_true(with.corrected == 0 && without.corrected == 1);
+    assert_in_range(100 * without.closest / with.closest, 799, 801);
+    with = counts_under(handle, ABFT_CUDA_BINARY32, 0.1);
+    without = counts_under(NULL, ABFT_CUDA_BINARY32, 0.1);
+    assert_in_range(100 * without.closest / with.closest, 90, 110);
+    abft_destroy(handle);
 }
 
 static int do_nothing(void *status) {
@@ -220,9 +250,14 @@ static void recomputations_that_differ_fail_the_call_and_replace_nothing(void **
     (void)state;
     const abft_cuda_format format = ABFT_CUDA_BINARY32;
     const int64_t k = ROOM / sizeof(float);
-    const abft_cuda_product product = {1, 1, k, 1, .a = filled(A, format, 1, k, 1, 0),
+    const abft_cuda_product product = {1,
+                                       1,
+                                       k,
+                                       1,
+                                       .a = filled(A, format, 1, k, 1, 0),
                                        .b = filled(B, format, k, 1, 1, 0),
-                                       .d = filled(D, format, 1, 1, 1, 0), .alpha.value = 1};
+                                       .d = filled(D, format, 1, 1, 1, 0),
+                                       .alpha.value = 1};
     const float wrong = 1e12f;
     must(cudaMemcpy(device[D], &wrong, sizeof wrong, cudaMemcpyHostToDevice));
     must(cudaDeviceSynchronize());
@@ -255,6 +290,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clean_results_keep_their_bits_and_errors_are_repaired),
         cmocka_unit_test(a_graph_can_be_cloned_and_outlived_and_each_replay_counts),
+        cmocka_unit_test(a_profile_scales_the_thresholds_of_its_formats),
         cmocka_unit_test(what_cannot_be_checked_is_left_alone_and_counted),
         cmocka_unit_test(recomputations_that_differ_fail_the_call_and_replace_nothing),
         cmocka_unit_test(the_guard_outlives_a_reset)};
@@ -263,7 +299,7 @@ int main(void) {
         printf("SKIP: no GPU\n");
         return 77;
     }
-    guard = abft_cuda_guard_create();
+    guard = abft_cuda_guard_create(NULL);
     open_device();
     int failed = !guard || cmocka_run_group_tests(tests, NULL, NULL);
     abft_cuda_guard_destroy(guard);

@@ -28,6 +28,12 @@ holds covered "calls >= $(wc -l <covered.plain) and alarms == suspected == unche
 holds covered "len([r for r in routines if r['routine'].startswith('cublas-')]) == 6"
 holds covered "0 < protected_time_share < 1"
 
+# A profile that is far too tight raises false alarms, which change nothing.
+printf 'abft-profile 1\nformat bfloat16\nresult bfloat16\nfactor 0.01\n' >tight.profile
+ABFT_PROFILE=tight.profile compare covered
+cmp covered.plain covered.protected || fail "false alarms changed results"
+holds covered "alarms == 0 and 0 < suspected <= next(r['calls'] for r in routines if r['routine'] == 'cublas-bf16')"
+
 compare hard
 cmp hard.plain hard.protected || fail "results on hard data changed"
 holds hard "alarms == 0 and unchecked > 0 and {'cublas-other', 'cublas-e4m3'} <= set(unprotected)"

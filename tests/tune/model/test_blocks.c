@@ -91,6 +91,65 @@ static void every_unit_computes_the_clean_product(void **state) {
     }
 }
 
+// Each line has its own range of exponents and share of zeros; `raw` allows any bits at all.
+static void draw_line(lf_format format, bool raw, lf_random *random, double *line, size_t length,
+                      size_t stride) {
+    uint64_t fields = (UINT64_C(1) << format.exponent_bits) * 5 / 8 + 1;
+    uint64_t least = lf_random_below(random, fields),
+             range = 1 + lf_random_below(random, fields - least);
+    double zeros = lf_random_unit(random) - 0.3;
+    for (size_t i = 0; i < length; i++) {
+        uint64_t bits = lf_random_below(random, UINT64_C(1) << format.bits),
+                 fraction = lf_fraction_bits(format);
+        uint64_t field = least + lf_random_below(random, range),
+                 mask = ((UINT64_C(1) << format.exponent_bits) - 1) << fraction;
+        bits = raw ? bits : (bits & ~mask) | field << fraction;
+        line[i * stride] = lf_random_unit(random) < zeros ? 0 : lf_float_value(format, bits);
+    }
+}
+
+static void whole_products_have_the_bits_of_single_blocks(void **state) {
+    (void)state;
+    const lf_format elements[] = {LF_BFLOAT16, LF_BINARY16, LF_E4M3, LF_E5M2};
+    const lf_format results[] = {LF_BINARY32, LF_BINARY16, LF_BFLOAT16};
+    for (uint64_t round = 0; round < 600; round++) {
+        lf_error err;
+        lf_random random = lf_random_stream(2, 0, round);
+        lf_format format = elements[round % 4];
+        lf_blocking blocking = {{LF_H100_OPERAND_BITS / format.bits, format, LF_BINARY32},
+                                .result = results[round % 3]};
+        lf_shape shape = {8, 1 + lf_random_below(&random, 100), 1 + lf_random_below(&random, 70)};
+        lf_product product;
+        assert_ok(lf_product_new_blocked(&product, shape, format, &blocking, &err), err);
+        for (size_t i = 0; i < shape.rows; i++)
+            draw_line(format, round < 24, &random, &product.a[i * shape.inner], shape.inner, 1);
+        for (size_t j = 0; j < shape.columns; j++)
+            draw_line(format, round < 24, &random, &product.b[j], shape.inner, shape.columns + 1);
+        lf_product_compute(&product);
+        for (size_t i = 0; i < shape.rows * shape.columns; i++) {
+            lf_chain chain = lf_product_chain(&product, LF_MULTIPLY, i);
+            assert_true(lf_identical(*chain.out, lf_chain_finish(&chain, lf_chain_start(&chain))));
+        }
+        lf_product_free(&product);
+    }
+}
+
+static void narrow_formats_round_as_their_bits_do(void **state) {
+    (void)state;
+    const lf_format formats[] = {LF_BFLOAT16, LF_BINARY16, LF_E4M3, LF_E5M2};
+    for (const lf_format *format = formats; format < formats + LF_COUNT_OF(formats); format++) {
+        for (uint64_t bits = 0; bits >> format->bits == 0; bits++) {
+            double value = lf_float_value(*format, bits),
+                   tie = (value + lf_float_value(*format, bits ^ 1)) / 2;
+            const double near[] = {
+                value, tie, nextafter(tie, 0), nextafter(tie, 2 * tie), 1.3 * value, value / 3};
+            for (size_t i = 0; i < LF_COUNT_OF(near); i++)
+                assert_true(lf_identical(lf_round_to(*format, near[i]),
+                                         lf_float_value(*format, lf_float_bits(*format, near[i]))));
+        }
+    }
+}
+
 static size_t draw_errors(fixture *self, lf_strike strikes[DRAWN]) {
     lf_error err;
     for (size_t i = 0; i < DRAWN; i++)
@@ -189,6 +248,8 @@ static void a_sweep_counts_what_whole_reruns_give(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_unit_computes_the_clean_product),
+        cmocka_unit_test(whole_products_have_the_bits_of_single_blocks),
+        cmocka_unit_test(narrow_formats_round_as_their_bits_do),
         cmocka_unit_test(pairs_of_transients_give_the_netlists_product),
         cmocka_unit_test(stuck_gates_give_the_netlists_product),
         cmocka_unit_test(a_sweep_counts_what_whole_reruns_give)};

@@ -183,6 +183,72 @@ static void check_prediction(lf_format format, lf_scheme kind, bool fused, size_
     lf_tuning_free(&tuning);
 }
 
+static uint64_t repaired_bit_flips(const lf_guard_checks *checks) {
+    const lf_product *product = checks->product;
+    uint64_t repaired = 0;
+    for (uint64_t i = 0; i < lf_product_flops(product, LF_C_ONLY, LF_DOT); i++) {
+        lf_strike strike = {.place = lf_product_place(product, LF_C_ONLY, LF_DOT, i)};
+        lf_strike_locate(&strike, product);
+        size_t element = strike.place.chain, columns = product->shape.columns;
+        lf_chain chain = lf_product_chain(product, LF_MULTIPLY, element);
+        uint64_t bits = lf_pack(LF_BINARY32, lf_flop_result(LF_BINARY32, strike.flop));
+        for (unsigned bit = 0; bit < LF_BINARY32.bits; bit++) {
+            double wrong = lf_chain_finish_with(&chain, &strike.cursor,
+                                                lf_unpack(LF_BINARY32, bits ^ UINT64_C(1) << bit));
+            repaired +=
+                lf_guard_share_with(checks, element / columns, element % columns, wrong) > 1;
+        }
+    }
+    return repaired;
+}
+
+// The guard's kernels need a GPU. They take the factor from the handle in this way, and have the
+// same bounds.
+static void test_guard(void **state) {
+    (void)state;
+    lf_error err;
+    lf_tune_options options = {.injector = &(lf_injector){.origin = LF_FROM_BIT_FLIPS},
+                               .calibration_runs = 1,
+                               .clean_runs = CLEAN_RUNS,
+                               .trials = LF_ALL_TRIALS,
+                               .products = 1,
+                               .threshold = NAN,
+                               .tolerance = NAN,
+                               .threads = 1,
+                               .false_alarm_rate = 0.01,
+                               .preferred = LF_ADAPTIVE};
+    lf_tuning tuning = {.options = &options,
+                        .workload = {{64, 32, 12},
+                                     LF_BFLOAT16,
+                                     {{16, LF_BFLOAT16, LF_BINARY32}, .result = LF_BINARY16},
+                                     .seed = 1,
+                                     .distribution = LF_MATRICES_SIGNED}};
+    lf_work *work = lf_work_open(&(lf_work_options){0}, &(lf_identity){.kind = "tune"}, &err);
+    assert_ok(work && lf_tune_workload(&tuning, work, &err), err);
+    lf_work_close(work);
+    lf_product product;
+    lf_guard_checks checks = {0};
+    assert_ok(lf_workload_new_product(&tuning.workload, &product, &err) &&
+                  lf_workload_fill(&tuning.workload, 0, &product, &err),
+              err);
+    lf_product_compute(&product);
+    assert_ok(lf_guard_checks_make(&checks, &product, &err), err);
+    uint64_t without = repaired_bit_flips(&checks);
+
+    abft_handle *handle = load_recommendation(&tuning);
+    const abft_cuda_product on_gpu = {.a.format = ABFT_CUDA_BFLOAT16,
+                                      .b.format = ABFT_CUDA_BFLOAT16,
+                                      .d.format = ABFT_CUDA_BINARY16};
+    checks.model.factor = abft_guard_factor(&handle->guard_factors, &on_gpu);
+    assert_true(checks.model.factor == lf_tuning_value(&tuning, LF_ADAPTIVE));
+    assert_int_equal(repaired_bit_flips(&checks), lf_tuning_counts(&tuning, LF_ADAPTIVE).detected);
+    assert_true(repaired_bit_flips(&checks) > without);
+    abft_destroy(handle);
+    lf_guard_checks_free(&checks);
+    lf_product_free(&product);
+    lf_tuning_free(&tuning);
+}
+
 static void test_adaptive(void **state) {
     (void)state;
     check_prediction(LF_BINARY64, LF_ADAPTIVE, false, 0);
@@ -201,8 +267,8 @@ static void test_rigorous(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_adaptive),
-                                       cmocka_unit_test(test_constant),
-                                       cmocka_unit_test(test_rigorous)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_adaptive), cmocka_unit_test(test_constant),
+        cmocka_unit_test(test_rigorous), cmocka_unit_test(test_guard)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #include "abft/lib/cuda/guard/counts.h"
 #include "abft/lib/cuda/guard/plan.h"
 #include "abft/lib/cuda/guard/scratch.h"
+#include "abft/lib/handle/handle.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -19,15 +20,20 @@ typedef struct {
 
 struct abft_cuda_guard {
     pthread_mutex_t device_lock, count_lock;
+    abft_guard_factors factors;
     guarded_device devices[MOST_DEVICES];
     abft_cuda_counts passed_on[ABFT_CUDA_FORMATS];
 };
 
-abft_cuda_guard *abft_cuda_guard_create(void) {
-    abft_cuda_guard *guard = malloc(sizeof *guard);
+abft_cuda_guard *abft_cuda_guard_create(const abft_handle *handle) {
+    abft_cuda_guard *guard =
+        !handle || handle->size == sizeof *handle ? malloc(sizeof *guard) : NULL;
     if (guard) {
         *guard = (abft_cuda_guard){.device_lock = PTHREAD_MUTEX_INITIALIZER,
                                    .count_lock = PTHREAD_MUTEX_INITIALIZER};
+        if (handle) {
+            guard->factors = handle->guard_factors;
+        }
     }
     return guard;
 }
@@ -119,6 +125,7 @@ int abft_cuda_guard_run(abft_cuda_guard *guard, struct CUstream_st *stream,
     abft_guard_plan plan = {0};
     if (held.memory) {
         plan = abft_guard_plan_in(product, held.memory);
+        plan.model.factor = abft_guard_factor(&guard->factors, product);
         plan.flops = abft_cuda_flops(product);
         plan.counts = &held.counts[product->a.format];
     }

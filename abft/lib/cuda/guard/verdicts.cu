@@ -68,8 +68,8 @@ __global__ void begin(const __grid_constant__ abft_guard_plan plan) {
     }
 }
 
-// Returns the residual in millionths of the threshold.
-__device__ unsigned compare_column(const abft_guard_plan &plan, unsigned line) {
+// False for a column that cannot be checked.
+__device__ bool read_column(const abft_guard_plan &plan, unsigned line, abft_column &column) {
     const abft_cuda_product &product = plan.product;
     const int64_t member = line / product.n,
                   at = member * abft_padded(product.n) + line % product.n;
@@ -84,19 +84,31 @@ __device__ unsigned compare_column(const abft_guard_plan &plan, unsigned line) {
                  addends = beta * beta * (c.y + lost) + bias.y;
     if (!isfinite(expected + terms + addends)) {
         atomicOr(&plan.state->findings, UNCHECKED);
-        return 0;
+        return false;
     }
-    const double threshold = abft_column_threshold(&plan.model, d.y + lost, terms, addends);
-    const double share = isfinite(threshold) ? fabs(d.x - expected) / threshold : INFINITY;
-    if (!(share <= 1)) {
-        plan.alarms[atomicAdd(&plan.state->alarms, 1)] = line;
-    }
-    return (unsigned)fmin(share * 1e6, 4e9);
+    column =
+        abft_column_of(&plan.model, {d.x - expected, alpha * ab.x, d.y + lost, terms, addends});
+    return true;
 }
 
+// A block takes a group of columns.
 __global__ void compare(const __grid_constant__ abft_guard_plan plan) {
+    static_assert(BLOCK == ABFT_COLUMN_GROUP);
     const unsigned line = blockIdx.x * BLOCK + threadIdx.x;
-    unsigned closest = line < plan.product.batch * plan.product.n ? compare_column(plan, line) : 0;
+    abft_column column = {};
+    const bool checked =
+        line < plan.product.batch * plan.product.n && read_column(plan, line, column);
+    abft_column_group group;
+    group.witnesses = __syncthreads_count(column.residual > 0);
+#pragma unroll
+    for (int i = 0; i < ABFT_DOUBLINGS; i++) {
+        group.beyond[i] = __syncthreads_count(column.doublings > i);
+    }
+    const double share = checked ? abft_column_share(&plan.model, column, &group) : 0;
+    if (share > 1) {
+        plan.alarms[atomicAdd(&plan.state->alarms, 1)] = line;
+    }
+    unsigned closest = (unsigned)fmin(share * 1e6, 4e9);
     for (int distance = WARP / 2; distance; distance /= 2) {
         closest = max(closest, __shfl_xor_sync(~0u, closest, distance));
     }

@@ -87,8 +87,9 @@ typedef struct {
     uint64_t closest;     /* the largest residual, in millionths of its threshold */
 } abft_cuda_counts;
 
-/* NULL if memory is short. */
-ABFT_API abft_cuda_guard *abft_cuda_guard_create(void);
+/* Copies the profiles for tensor cores that `handle` has loaded; it may be NULL for none. NULL if
+ * memory is short, or the handle is from another release of libabft. */
+ABFT_API abft_cuda_guard *abft_cuda_guard_create(const abft_handle *handle);
 /* Its products must have finished, and their graphs may not be launched again. */
 ABFT_API void abft_cuda_guard_destroy(abft_cuda_guard *guard);
 

@@ -132,7 +132,8 @@ static void load_guard(void) {
         fprintf(stderr, "libabft_blas: cuBLAS runs without checks: %s\n", dlerror());
         return;
     }
-    abft_cuda_guard *(*create)(void) = (__typeof__(create))dlsym(library, "abft_cuda_guard_create");
+    __typeof__(&abft_cuda_guard_create) create =
+        (__typeof__(create))dlsym(library, "abft_cuda_guard_create");
     plugin.run = (__typeof__(plugin.run))dlsym(library, "abft_cuda_guard_run");
     plugin.counts = (__typeof__(plugin.counts))dlsym(library, "abft_cuda_guard_counts");
     plugin.memory = dlsym(library, "abft_cuda_memory");
@@ -140,7 +141,12 @@ static void load_guard(void) {
         pthread_atfork(NULL, NULL, forget_guard) != 0) {
         return;
     }
-    plugin.guard = create();
+    abft_handle *settings = abft_borrow_handle();
+    if (!settings) {
+        return;
+    }
+    plugin.guard = create(settings);
+    abft_return_handle(settings);
     sigset_t all, before;
     pthread_t thread;
     sigfillset(&all);

@@ -2,8 +2,10 @@
 
     pytorch.py cost BUILD        times products and a training step, without and with the preload
     pytorch.py thresholds BUILD  the worst clean residual, and the least error that is repaired
+    pytorch.py margins BUILD     that residual again, over many shapes and a transformer's products
     pytorch.py alarms BUILD      trains a small transformer both ways, and compares the weights
 """
+import contextlib
 import ctypes
 import hashlib
 import json
@@ -16,6 +18,7 @@ import sys
 import torch
 import torch.nn.functional as F
 from torch import nn
+from torch.utils._python_dispatch import TorchDispatchMode
 
 BF16, FP16, FP32, E4M3 = torch.bfloat16, torch.float16, torch.float32, torch.float8_e4m3fn
 torch.set_default_device("cuda")
@@ -102,15 +105,23 @@ def cost(build):
     sys.exit(max(side.wait() for side in sides))
 
 
+def manual():
+    pages = sorted((pathlib.Path(__file__).resolve().parents[4] / "docs").glob("*.md"))
+    return torch.tensor(list(b"".join(page.read_bytes() for page in pages)))
+
+
+def passages(text):
+    return text[torch.randint(len(text) - 257, (8, 1)) + torch.arange(257)]
+
+
 def train():
     torch.use_deterministic_algorithms(True)
     torch.backends.cuda.matmul.allow_tf32 = True
-    pages = sorted((pathlib.Path(__file__).resolve().parents[4] / "docs").glob("*.md"))
-    text = torch.tensor(list(b"".join(page.read_bytes() for page in pages)))
+    text = manual()
     for dtype in BF16, FP16, FP32:
         model, step = trainer(512, 2, False, dtype)
         for _ in range(200):
-            loss = step(text[torch.randint(len(text) - 257, (8, 1)) + torch.arange(257)])
+            loss = step(passages(text))
         weights = torch.cat([tensor.detach().flatten() for tensor in model.parameters()])
         print(dtype, f"loss {loss.item():.4f}", hashlib.sha256(weights.cpu().numpy()).hexdigest()[:16])
 
@@ -156,7 +167,7 @@ def guarded_counts(library, x, w, out, fast, error):
     torch.backends.cuda.matmul.allow_tf32 = fast
     product = Product(len(w), len(x), x.shape[1], 1, 1, 0, matrix(w, 3 + fast), matrix(x, 3 + fast),
                       d=matrix(out, 3), alpha=Scalar(1), promotes=not fast)
-    guard = ctypes.c_void_p(library.abft_cuda_guard_create())
+    guard = ctypes.c_void_p(library.abft_cuda_guard_create(None))
     library.abft_cuda_guard_run(guard, None, ctypes.byref(product), multiply, None)
     torch.cuda.synchronize()
     counts = library.abft_cuda_guard_counts(guard, product.a.format)
@@ -164,15 +175,23 @@ def guarded_counts(library, x, w, out, fast, error):
     return counts
 
 
-def thresholds(build):
+# The factors, the result, and whether TF32 or fast sums are allowed.
+KINDS = (("bfloat16", BF16, BF16, False), ("bfloat16 to binary32", BF16, FP32, False),
+         ("binary16", FP16, FP16, False), ("TF32", FP32, FP32, True), ("binary32", FP32, FP32, False),
+         ("e4m3 to bfloat16", E4M3, BF16, False), ("the same, fast sums", E4M3, BF16, True))
+
+
+def guard_library(build):
     library = ctypes.CDLL(f"{build}/lib/libabft_blas_cuda.so")
     library.abft_cuda_guard_create.restype = ctypes.c_void_p
     library.abft_cuda_guard_counts.restype = Counts
+    return library
+
+
+def thresholds(build):
+    library = guard_library(build)
     print("n = 4096. Threshold / worst residual, and least error repaired / rms: normal, then positive data")
-    for name, dtype, result, fast in (
-            ("bfloat16", BF16, BF16, False), ("bfloat16 to binary32", BF16, FP32, False),
-            ("binary16", FP16, FP16, False), ("TF32", FP32, FP32, True), ("binary32", FP32, FP32, False),
-            ("e4m3 to bfloat16", E4M3, BF16, False), ("the same, fast sums", E4M3, BF16, True)):
+    for name, dtype, result, fast in KINDS:
         print(f"{name:22}", end="")
         data, out = torch.randn(2, 4096, 4096), torch.empty(4096, 4096, dtype=result)
         for x, w in data.to(dtype), data.abs().to(dtype):
@@ -187,8 +206,54 @@ def thresholds(build):
         print()
 
 
+def drawn_factors():
+    for m, n, k in ((96, 200, 48), (320, 1000, 512), (3072, 768, 768), (256, 256, 16384), (32000, 512, 1024),
+                    (2560, 4096, 10240), (48, 8192, 2048)):
+        x, w = torch.randn(n, k), torch.randn(m, k)
+        yield from ((x, w), (x.abs(), w.abs()), (F.gelu(x), w + 0.3), (x**3, w**3),
+                    (x * (torch.rand(n, k) < 0.05), w.exp()), ((2 * x).softmax(1), w + w[:, :1]),
+                    (x.abs() * x[:, :1].exp(), w.abs() * w[:, :1].exp()))
+
+
+class Products(TorchDispatchMode):
+    """Keeps the factors of each product, or of a batch's first."""
+    def __init__(self):
+        super().__init__()
+        self.factors = []
+
+    def __torch_dispatch__(self, function, _, arguments=(), keywords=None):
+        if function.__name__.split(".")[0] in ("mm", "addmm", "bmm"):
+            x, w = (factor.detach()[0] if factor.dim() == 3 else factor.detach() for factor in arguments[-2:])
+            self.factors.append([factor.clone(memory_format=torch.contiguous_format) for factor in (x, w.T)])
+        return function(*arguments, **(keywords or {}))
+
+
+def real_factors():
+    _, step = trainer(768, 2, False, FP32)
+    text, products = manual(), Products()
+    for number in range(101):
+        with products if number in (0, 25, 100) else contextlib.nullcontext():
+            step(passages(text))
+    return products.factors
+
+
+def margins(build):
+    library, sets = guard_library(build), (list(drawn_factors()), real_factors())
+    print(f"Threshold / worst residual: least, median, most. {len(sets[0])} drawn products, then {len(sets[1])} real ones")
+    for name, dtype, result, fast in KINDS:
+        print(f"{name:22}", end="")
+        for factors in sets:
+            ratios = []
+            for pair in factors:
+                x, w = ((factor * ((400 if dtype == E4M3 else 3) / factor.abs().max())).to(dtype) for factor in pair)
+                out = torch.empty(len(x), len(w), dtype=result)
+                ratios.append(1e6 / guarded_counts(library, x, w, out, fast, 0).closest)
+            print(f"{min(ratios):8.1f}{statistics.median(ratios):6.1f}{max(ratios):6.1f}", end="")
+        print()
+
+
 if __name__ == "__main__":
-    commands = {work.__name__: work for work in (cost, thresholds, alarms, serve_times, train)}
+    commands = {work.__name__: work for work in (cost, thresholds, margins, alarms, serve_times, train)}
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         sys.exit(__doc__)
     commands[sys.argv[1]](*sys.argv[2:])

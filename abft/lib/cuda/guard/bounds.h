@@ -99,7 +99,7 @@ typedef struct {
 // What narrow sums and rounded factors add to the likely bound.
 ABFT_ANYWHERE double abft_likely_error(const abft_tensor_model *model, abft_column_sums sums,
                                        double size, double drift) {
-    // Factors round term by term. Twice as much again allows for values that repeat.
+    // Factors round term by term. Values that repeat round alike, which counts if the terms add up.
     double inputs = 4 * model->input_unit * sqrt(sums.terms + fmin(sums.results, 2 * sums.terms));
     // Each addition rounds at the size of its chain's running sum.
     double part = model->short_chain / model->k;

@@ -45,11 +45,11 @@ static lf_unit *open_unit(const checker *self, const lf_operation *operation, lf
 }
 
 // A bound says nothing of overflow or underflow, so it is tried on ordinary values alone.
-static bool run_sets(checker *self, lf_unit *unit, uint64_t first, size_t count, lf_error *err) {
+static bool run_sets(checker *self, const lf_operation *operation, lf_unit *unit, uint64_t first,
+                     size_t count, lf_error *err) {
     static const lf_inputs kinds[] = {LF_INPUTS_SIGNED,      LF_INPUTS_UNIFORM, LF_INPUTS_NORMAL,
                                       LF_INPUTS_LOG_UNIFORM, LF_INPUTS_BITS,    LF_INPUTS_CORNERS,
                                       LF_INPUTS_CORNERS,     LF_INPUTS_CORNERS};
-    const lf_operation *operation = self->options->operation;
     for (size_t i = 0; i < count; i++)
         lf_operands_draw(operation,
                          kinds[(first + i) % (operation->is_h100 ? LF_COUNT_OF(kinds) : 3)],
@@ -95,25 +95,50 @@ static void judge(checker *self, size_t count) {
     report->gave_up = report->hangs == report->sets;
 }
 
-static bool try_latencies(checker *self, lf_error *err) {
+// Sets `right` if the unit computes the operation with its operands read as such elements.
+static bool try_format(checker *self, lf_operation changed, lf_format element, lf_unit *unit,
+                       bool *right, lf_error *err) {
+    uint32_t bits = changed.dot.terms * changed.dot.element.bits;
+    bool same = lf_same_format(element, changed.dot.element);
+    *right = bits % element.bits == 0 && bits / element.bits <= LF_MOST_TERMS;
+    if (!*right)
+        return true;
+    changed.dot.terms = bits / element.bits;
+    changed.dot.element = element;
+    changed.is_h100 &= same;
+    if (!run_sets(self, &changed, unit, 0, PROBED_SETS, err))
+        return false;
+    for (size_t i = 0; *right && i < PROBED_SETS; i++)
+        *right = is_right(&changed, self->operands + i * lf_operand_set_words(&changed),
+                          self->results[i], &(uint64_t){0});
+    char name[LF_FORMAT_NAME_SIZE];
+    lf_format_name(element, name);
+    if (*right && same)
+        lf_check_hint(self->report, "latency", "The results are right with `latency: %u`.",
+                      changed.from);
+    else if (*right)
+        lf_check_hint(self->report, "format",
+                      "The results are right with `format: %s`, `terms: %u` and `latency: %u`.",
+                      name, changed.dot.terms, changed.from);
+    return true;
+}
+
+// Looks for the latency and the format of elements that the ports do not show.
+static bool try_others(checker *self, lf_error *err) {
+    const lf_format elements[] = {LF_BFLOAT16, LF_BINARY16, LF_E4M3, LF_E5M2, LF_BINARY32};
     lf_operation changed = *self->options->operation;
     uint32_t last = LF_MIN(changed.timeout, (uint32_t)FURTHER_CYCLES) + FURTHER_CYCLES;
     changed.done = LF_NET_1;
-    for (changed.from = 0; changed.from <= last; changed.from++) {
+    bool ok = true, right = false;
+    for (changed.from = 0; ok && !right && changed.from <= last; changed.from++) {
         changed.timeout = changed.from;
         lf_unit *unit = open_unit(self, &changed, err);
-        bool ok = unit && run_sets(self, unit, 0, PROBED_SETS, err), right = ok;
+        ok = unit != NULL;
+        for (size_t i = 0; ok && !right && i < LF_COUNT_OF(elements); i++)
+            ok = try_format(self, changed, elements[i], unit, &right, err);
         lf_unit_close(unit);
-        for (size_t i = 0; right && i < PROBED_SETS; i++)
-            right = is_right(&changed, self->operands + i * lf_operand_set_words(&changed),
-                             self->results[i], &(uint64_t){0});
-        if (right)
-            lf_check_hint(self->report, "latency", "The results are right with `latency: %u`.",
-                          changed.from);
-        if (right || !ok)
-            return ok;
     }
-    return true;
+    return ok;
 }
 
 bool lf_check_dot(const lf_check_options *options, lf_check_report *report, lf_error *err) {
@@ -128,7 +153,7 @@ bool lf_check_dot(const lf_check_options *options, lf_check_report *report, lf_e
     }
     while (ok && report->sets < options->operands && !report->gave_up) {
         size_t count = LF_MIN(options->operands - report->sets, (uint64_t)BATCH);
-        ok = run_sets(&self, unit, report->sets, count, err);
+        ok = run_sets(&self, operation, unit, report->sets, count, err);
         if (ok)
             judge(&self, count);
         if (ok && options->progress &&
@@ -136,7 +161,7 @@ bool lf_check_dot(const lf_check_options *options, lf_check_report *report, lf_e
             ok = LF_FAIL(err, "interrupted");
     }
     lf_unit_close(unit);
-    ok = ok && (2 * lf_check_mismatches(report) <= report->sets || try_latencies(&self, err));
+    ok = ok && (2 * lf_check_mismatches(report) <= report->sets || try_others(&self, err));
     free(self.operands);
     return ok;
 }

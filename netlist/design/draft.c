@@ -84,7 +84,11 @@ static bool write_format(const writer *w) {
     const lf_port *operand = port_for(w, LF_ROLE_A), *result = port_for(w, LF_ROLE_RESULT);
     uint32_t width = operand->width;
     bool is_float = width == result->width && (width == 16 || width == 32 || width == 64);
-    if (!is_float)
+    if (lf_dot_operand_width(w->netlist))
+        fputs("# Of a dot unit's elements. If it is wrong, check looks for the right one.\nformat: "
+              "bfloat16\n",
+              w->stream);
+    else if (!is_float)
         fprintf(w->stream,
                 "# Not the width of an IEEE format, so these are raw words.\nformat: bits%u\n",
                 width);
@@ -173,6 +177,14 @@ static const char *only_operation(const writer *w, const char *top) {
 static void write_operations(const writer *w, const char *top, bool is_float) {
     static const char *const names[] = {"add", "sub", "mul", "div"};
     const lf_port *opcode = port_for(w, LF_ROLE_OPCODE);
+    uint32_t vector = lf_dot_operand_width(w->netlist);
+    if (vector) {
+        fprintf(w->stream,
+                "# Add `arithmetic: h100` if the unit gives an H100's very bits.\n"
+                "operations:\n  dot: {terms: %u, accumulator: %s}\n",
+                vector / 16, port_for(w, LF_ROLE_RESULT)->width == 32 ? "binary32" : "binary16");
+        return;
+    }
     if (!is_float) {
         fputs("operations:\n  eval: {}\n", w->stream);
         return;

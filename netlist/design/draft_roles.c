@@ -84,6 +84,26 @@ static uint32_t number_width(const lf_netlist *netlist) {
     return both & 64 ? 64 : both & 32 ? 32 : both ? 16 : widest;
 }
 
+static uint32_t count_ports(const lf_netlist *netlist, bool is_output, uint32_t least,
+                            uint32_t most) {
+    uint32_t count = 0;
+    for (const lf_port *port = netlist->ports; port < netlist->ports + netlist->port_count; port++)
+        count += port->is_output == is_output && port->width >= least && port->width <= most;
+    return count;
+}
+
+uint32_t lf_dot_operand_width(const lf_netlist *netlist) {
+    uint32_t sum = number_width(netlist);
+    if ((sum != 16 && sum != 32) || count_ports(netlist, false, sum, sum) != 1 ||
+        count_ports(netlist, false, sum + 1, UINT32_MAX) != 2 ||
+        count_ports(netlist, true, sum + 1, UINT32_MAX) != 0)
+        return 0;
+    for (uint32_t width = 2 * sum; width <= 16 * LF_MOST_TERMS; width += 16)
+        if (count_ports(netlist, false, width, width) == 2)
+            return width;
+    return 0;
+}
+
 static bool is_taken(const lf_netlist *netlist, const lf_role *roles, lf_role role) {
     for (uint32_t i = 0; i < netlist->port_count; i++)
         if (roles[i] == role)
@@ -121,8 +141,10 @@ lf_role *lf_guess_roles(const lf_netlist *netlist, lf_error *err) {
     if (!LF_NEW(roles, netlist->port_count, err))
         return NULL;
     find_wired_clock(netlist, roles);
-    uint32_t width = number_width(netlist);
+    uint32_t number = number_width(netlist), vector = lf_dot_operand_width(netlist);
     for (size_t r = 0; r < LF_COUNT_OF(rules); r++) {
+        uint32_t width =
+            vector && (rules[r].role == LF_ROLE_A || rules[r].role == LF_ROLE_B) ? vector : number;
         uint32_t least = rules[r].least_width ? rules[r].least_width : width;
         uint32_t most = rules[r].most_width ? rules[r].most_width : width;
         bool wanted = !is_taken(netlist, roles, rules[r].role);

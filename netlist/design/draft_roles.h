@@ -27,6 +27,10 @@ typedef enum {
 // one. The caller frees its `ports` and `strings` in any case.
 bool lf_draft_signals(const lf_netlist *netlist, lf_netlist *view, lf_error *err);
 
+// The width of a and b if the ports look like a dot unit's, else 0: two equally wide vectors, and
+// one narrower addend that is as wide as a result.
+uint32_t lf_dot_operand_width(const lf_netlist *netlist);
+
 // One role for each port; the caller frees the array.
 lf_role *lf_guess_roles(const lf_netlist *netlist, lf_error *err);
 

@@ -30,6 +30,22 @@ grep -q 'input op, 2 bits' raw.yaml || fail "the opcode is not listed: $(cat raw
 expect_exit 0 "Nothing was compared with IEEE 754" "$LINEFLIP" check --design raw.yaml
 expect_equal 0 "$("$LINEFLIP" check --design raw.yaml --json | jq .compared)" "sets compared"
 
+# A dot unit. Its ports show neither the format nor the latency, so check must find both.
+cat >dot.v <<'END'
+module unit (input clock, input [63:0] left, right, input [31:0] addend, output reg [31:0] sum);
+  wire [31:0] late;
+  dot #(5, 2, 1, 13, 13) inner (clock, {192'b0, left}, {192'b0, right}, addend, late);
+  always @(posedge clock) sum <= late;
+endmodule
+END
+"$LINEFLIP" check --init dot.v "$LINEFLIP_SOURCE_DIR/netlist/rtl/dot/dot.v" >dot.yaml
+for line in 'left: a, right: b, addend: c' 'dot: {terms: 4, accumulator: binary32}'; do
+    grep -qF "$line" dot.yaml || fail "no '$line' in: $(cat dot.yaml)"
+done
+expect_exit 1 '`format: e5m2`, `terms: 8` and `latency: 6`' "$LINEFLIP" check --design dot.yaml --operands 100
+sed -i 's/bfloat16/e5m2/; s/terms: 4/terms: 8/; s/latency: 1/latency: 6/' dot.yaml
+expect_exit 0 "dot" "$LINEFLIP" check --design dot.yaml --operands 1000
+
 expect_exit 1 'rtl/inner.f:2: the environment variable $NAME' env -u NAME "$LINEFLIP" check --init -f all.f
 echo '-f all.f' >all.f
 expect_exit 1 "nested deeper" "$LINEFLIP" check --init -f all.f

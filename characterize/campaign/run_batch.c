@@ -292,11 +292,14 @@ static bool sweep_batch(run_state *state, batch *sets, lf_error *err) {
 bool lf_run_sweep_sets(run_state *state, uint64_t first, size_t count, lf_error *err) {
     const lf_operation *operation = state->run->operation;
     batch sets = {.first = first, .count = count};
-    bool ok = count == 0 ||
-              (LF_NEW(sets.operands, count * lf_operand_set_words(operation), err) &&
-               LF_NEW(sets.golden, count * lf_words(operation->result_bits), err) &&
-               LF_NEW(sets.counts, count * (LF_OUTCOME_COUNT + state->tally.part_count), err) &&
-               sweep_batch(state, &sets, err));
+    // Not cleared, as that would show beside the sweep of a small design.
+    size_t operand_room = 0, golden_room = 0;
+    bool ok =
+        count == 0 ||
+        (LF_RESERVE(sets.operands, operand_room, count * lf_operand_set_words(operation), err) &&
+         LF_RESERVE(sets.golden, golden_room, count * lf_words(operation->result_bits), err) &&
+         LF_NEW(sets.counts, count * (LF_OUTCOME_COUNT + state->tally.part_count), err) &&
+         sweep_batch(state, &sets, err));
     free(sets.operands);
     free(sets.golden);
     free(sets.counts);

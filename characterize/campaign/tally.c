@@ -118,17 +118,20 @@ static void add_parts(lf_tally *tally, const lf_sweep *sweep, unsigned threads) 
 void lf_tally_operand_sets(lf_tally *tally, const lf_sweep *sweep, unsigned threads) {
     if (sweep->value_by_part)
         add_parts(tally, sweep, threads);
+    uint64_t most = *tally->most_injections;
     wide xx = 0, xy[LF_OUTCOME_COUNT] = {0}, yy[LF_OUTCOME_COUNT] = {0};
     for (size_t set = 0; set < sweep->operand_count; set++) {
         const uint64_t *y = sweep->by_operand[set];
         uint64_t x = lf_injections(y);
-        *tally->most_injections = LF_MAX(*tally->most_injections, x);
+        most = LF_MAX(most, x);
         xx += (wide)x * x;
+#pragma GCC unroll 4
         for (int outcome = 0; outcome < LF_OUTCOME_COUNT; outcome++) {
             xy[outcome] += (wide)x * y[outcome];
             yy[outcome] += (wide)y[outcome] * y[outcome];
         }
     }
+    *tally->most_injections = most;
     add_wide(tally->sums->xx, xx);
     for (int outcome = 0; outcome < LF_OUTCOME_COUNT; outcome++) {
         add_wide(tally->sums->xy[outcome], xy[outcome]);

@@ -45,7 +45,7 @@ typedef struct {
 
     lf_input_change *changes; // sorted by cycle; at most one for a node and cycle
     size_t change_count;
-    size_t operand_words; // in one operand set
+    size_t operand_words, used_words; // in one operand set; up to the last that drives an input
 
     // Site s is the literals site_literals[site_start[s] .. site_start[s + 1] - 1]: none if it
     // feeds nothing, several if clock phases see different values on it. Each is a gate of that

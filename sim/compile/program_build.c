@@ -153,9 +153,10 @@ static bool list_changes(const lf_lowering *lowering, const lf_operation *operat
             continue;
         if (!latest[node] || program->changes[latest[node] - 1].cycle != drive->cycle)
             latest[node] = ++program->change_count;
-        program->changes[latest[node] - 1] = (lf_input_change){
-            drive->cycle, node,
-            source_bit(drive, operation, lowering->design->rounding_code[rounding])};
+        uint32_t bit = source_bit(drive, operation, lowering->design->rounding_code[rounding]);
+        program->changes[latest[node] - 1] = (lf_input_change){drive->cycle, node, bit};
+        if (bit < LF_INPUT_0)
+            program->used_words = LF_MAX(program->used_words, bit / 64 + 1);
     }
     free(latest);
     return true;

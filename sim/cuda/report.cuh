@@ -54,12 +54,19 @@ METHOD void count_outcome(const sweep_worker *w, uint32_t position, uint32_t cyc
     __syncwarp();
 }
 
+// The task's repeats show in the same lanes, as `state`.
+METHOD void count_site(sweep_worker *w, const lf_task *task, uint32_t position, int outcome,
+                       const vec *lanes) {
+    count_outcome(w, position, task->cycle, outcome == LF_STATE ? 1 + task->repeats : 1, outcome,
+                  *lanes);
+    if (outcome != LF_STATE && task->repeats > 0)
+        count_outcome(w, position, task->cycle + 1, task->repeats, LF_STATE, *lanes);
+}
+
 METHOD void report_site(sweep_worker *w, const lf_task *task, uint32_t position, uint32_t) {
-    vec wrong = w->outcomes[LF_VALUE], hung = w->outcomes[LF_HANG];
-    count_outcome(w, position, task->cycle, 1 + task->repeats, LF_STATE, w->outcomes[LF_STATE]);
-    count_outcome(w, position, task->cycle, 1, LF_VALUE, wrong);
-    count_outcome(w, position, task->cycle, 1, LF_HANG, hung);
-    count_outcome(w, position, task->cycle + 1, task->repeats, LF_STATE, wrong | hung);
+#pragma unroll
+    for (int outcome = LF_STATE; outcome < LF_OUTCOME_COUNT; outcome++)
+        count_site(w, task, position, outcome, &w->outcomes[outcome]);
 }
 
 #endif

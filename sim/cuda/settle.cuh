@@ -267,6 +267,10 @@ METHOD void settle(sweep_worker *w, const uint32_t *slots, uint32_t stop) {
     w->last_edited = 0;
 }
 
+METHOD void settle_last(sweep_worker *w, const uint32_t *slots) {
+    settle(w, slots, LF_NONE);
+}
+
 METHOD void restore_golden(sweep_worker *w) {
     __syncwarp();
     for (uint32_t word = w->first_set / 32 + FIRST_ITEM; word <= w->last_set / 32; word += WARP)

@@ -166,7 +166,10 @@ METHOD void follow(sweep_worker *w, uint32_t start, uint32_t duration, lf_reach 
         if (struck && (late || (came_in && !control_intact) ||
                        strikes_marked_node(w, frame, LF_LIVE_STATE | (came_in ? LF_NEEDED : 0))))
             strike(w, slots, cycle);
-        settle(w, slots, LF_NONE);
+        if (program->done == 1 && cycle == program->from && !has_sink(w))
+            settle_last(w, slots);
+        else
+            settle(w, slots, LF_NONE);
 
         for (uint32_t i = 0; unseen && i < w->observed_count; i++)
             if (lf_lists_size(&w->graph->stores, w->observed[i]) != 0)

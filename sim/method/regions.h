@@ -147,9 +147,21 @@ METHOD void gather_outcomes(sweep_worker *w, const lf_task *task, const lf_membe
     }
 }
 
+// The outcome that the root's flip, which has just been followed, has wherever it shows, if its
+// members need only be counted and have that too. Otherwise LF_MASKED.
+METHOD int sole_outcome(sweep_worker *w, const lf_task *task, const lf_member *root) {
+    if (has_sink(w) || root->pairs_below || task->strike_count > 1 || is_stuck_at(w->sweep) ||
+        any_lane(of_mask(&w->outcomes[LF_HANG]), vectors(w)))
+        return LF_MASKED;
+    if (!any_lane(of_mask(&w->outcomes[LF_VALUE]), vectors(w)))
+        return LF_STATE;
+    return any_lane(of_mask(&w->outcomes[LF_STATE]), vectors(w)) ? LF_MASKED : LF_VALUE;
+}
+
 METHOD void run_region(sweep_worker *w, const lf_task *task) {
     const lf_member *member = &w->layout->members[task->index], *end = member + member->span;
     uint32_t followed[LF_MOST_STRIKES] = {0};
+    int sole = LF_MASKED;
     while (member < end) {
         bool shows = false;
         for (uint32_t strike = 0; strike < task->strike_count; strike++) {
@@ -160,7 +172,12 @@ METHOD void run_region(sweep_worker *w, const lf_task *task) {
                 find_shows(w, &at, frame->marks[member->node] & LF_LIVE_STATE, &followed[strike]);
             followed[strike] &= ~(1U << member->level);
         }
-        if (shows && member->position != LF_NONE) {
+        if (shows && member->route == LF_IS_ROOT)
+            sole = sole_outcome(w, task, member);
+        if (shows && member->position != LF_NONE && sole != LF_MASKED) {
+            count_site(w, task, member->position, sole,
+                       level_mask(w, lf_own_set(member->level), 0));
+        } else if (shows && member->position != LF_NONE) {
             gather_outcomes(w, task, member);
             report_site(w, task, member->position, lf_own_set(member->origin_level));
         }

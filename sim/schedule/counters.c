@@ -10,24 +10,26 @@ bool lf_counters_open(lf_counters *totals, const lf_sweep *sweep, uint32_t timeo
         totals->class_count = LF_MAX(totals->class_count, (size_t)sweep->classes[i] + 1);
     return LF_NEW(totals->by_site, sweep->site_count, err) &&
            LF_NEW(totals->by_class, totals->class_count * totals->cycle_count, err) &&
-           (partial || (LF_NEW(totals->by_operand, sweep->operand_count, err) &&
-                        LF_NEW(totals->latencies, sweep->operand_count, err)));
+           (partial || LF_NEW(totals->latencies, sweep->operand_count, err));
 }
 
 void lf_counters_close(lf_counters *totals) {
     free(totals->by_site);
     free(totals->by_class);
-    free(totals->by_operand);
     free(totals->latencies);
     *totals = (lf_counters){0};
 }
 
-bool lf_counters_check_latencies(const lf_counters *totals, const lf_operation *operation,
-                                 size_t first, size_t end, lf_error *err) {
-    for (size_t i = first; i < end; i++)
+bool lf_counters_check_latencies(lf_counters *totals, const lf_operation *operation, size_t first,
+                                 size_t end, lf_error *err) {
+    uint32_t longest = totals->longest;
+    for (size_t i = first; i < end; i++) {
+        longest = LF_MAX(longest, totals->latencies[i]);
         if (totals->latencies[i] == LF_NONE)
             return lf_fail_never_done(
                 operation, totals->sweep->operands + i * lf_operand_set_words(operation), err);
+    }
+    totals->longest = longest;
     return true;
 }
 
@@ -41,17 +43,10 @@ static void add_all(lf_counts total, const lf_counts visible, uint64_t injection
     total[LF_MASKED] += injections - visible[LF_STATE] - visible[LF_VALUE] - visible[LF_HANG];
 }
 
-static uint32_t last_start_cycle(const lf_counters *totals) {
-    uint32_t longest = 0;
-    for (size_t i = 0; i < totals->sweep->operand_count; i++)
-        longest = LF_MAX(longest, totals->latencies[i]);
-    return LF_MIN(longest, totals->sweep->last_cycle);
-}
-
 void lf_counters_merge(lf_counters *total, const lf_counters *part) {
     for (size_t i = 0; i < total->sweep->site_count; i++)
         add_visible(total->by_site[i], part->by_site[i]);
-    uint32_t last = last_start_cycle(total);
+    uint32_t last = LF_MIN(total->longest, total->sweep->last_cycle);
     for (size_t row = 0; row < total->class_count; row++)
         for (size_t i = row * total->cycle_count; i <= row * total->cycle_count + last; i++)
             add_visible(total->by_class[i], part->by_class[i]);
@@ -64,8 +59,11 @@ static bool deliver_classes(const lf_counters *totals, lf_error *err) {
         LF_NEW(class_sites, totals->class_count, err) && LF_NEW(ending, totals->cycle_count, err);
     for (size_t i = 0; ok && i < sweep->site_count; i++)
         class_sites[sweep->classes ? sweep->classes[i] : 0]++;
-    for (size_t i = 0; ok && i < sweep->operand_count; i++)
-        ending[totals->latencies[i]]++;
+    for (size_t first = 0, end = 0; ok && first < sweep->operand_count; first = end) {
+        while (end < sweep->operand_count && totals->latencies[end] == totals->latencies[first])
+            end++;
+        ending[totals->latencies[first]] += end - first;
+    }
     uint64_t alive = sweep->operand_count;
     for (size_t cycle = 0; ok && alive > 0 && cycle <= sweep->last_cycle; cycle++) {
         for (size_t row = 0; cycle >= sweep->first_cycle && row < totals->class_count; row++) {
@@ -87,7 +85,7 @@ bool lf_counters_deliver(const lf_counters *totals, lf_error *err) {
         uint64_t starts = last >= sweep->first_cycle ? last - sweep->first_cycle + 1 : 0;
         per_site += starts;
         if (sweep->by_operand)
-            add_all(sweep->by_operand[i], totals->by_operand[i], starts * sweep->site_count);
+            sweep->by_operand[i][LF_MASKED] += starts * sweep->site_count;
     }
     for (size_t i = 0; sweep->by_site && i < sweep->site_count; i++)
         add_all(sweep->by_site[i], totals->by_site[i], per_site);

@@ -9,11 +9,12 @@
 typedef struct {
     const lf_sweep *sweep;
     size_t class_count, cycle_count; // cycle_count is the stride of `by_class`
-    lf_counts *by_site, *by_class, *by_operand;
+    lf_counts *by_site, *by_class;
     uint32_t *latencies; // [operand set]: its L
+    uint32_t longest;    // of those that have been checked
 } lf_counters;
 
-// One thread's partial counters have no `by_operand` and no `latencies`.
+// One thread's partial counters have no `latencies`.
 bool lf_counters_open(lf_counters *totals, const lf_sweep *sweep, uint32_t timeout, bool partial,
                       lf_error *err);
 void lf_counters_close(lf_counters *totals);
@@ -40,23 +41,25 @@ LF_INLINE uint32_t lf_lane_row(const lf_sweep *sweep, uint32_t position, int out
     return LF_FIRST_VALUE_ROW + (sweep->value_by_part ? sweep->parts[position] : 0);
 }
 
-// Adds a row's counts for `count` operand sets from `first` on.
-static inline void lf_counters_add_row(lf_counters *totals, uint32_t row, size_t first,
+// Adds a row's counts for `count` operand sets from `first` on, straight to the sweep's. They are
+// taken from the masked ones, which wrap around until all injections are added to them.
+static inline void lf_counters_add_row(const lf_sweep *sweep, uint32_t row, size_t first,
                                        size_t count, const uint64_t *counts) {
-    const lf_sweep *sweep = totals->sweep;
     lf_outcome outcome = row == LF_STATE_ROW ? LF_STATE : row == LF_HANG_ROW ? LF_HANG : LF_VALUE;
-    for (size_t i = 0; i < count; i++)
-        totals->by_operand[first + i][outcome] += counts[i];
+    for (size_t i = 0; i < count; i++) {
+        sweep->by_operand[first + i][outcome] += counts[i];
+        sweep->by_operand[first + i][LF_MASKED] -= counts[i];
+    }
     for (size_t i = 0; outcome == LF_VALUE && sweep->value_by_part && i < count; i++)
         sweep->value_by_part[(row - LF_FIRST_VALUE_ROW) * sweep->operand_count + first + i] +=
             counts[i];
 }
 
 // Fails if one of operand sets first .. end - 1 has LF_NONE as its latency.
-bool lf_counters_check_latencies(const lf_counters *totals, const lf_operation *operation,
-                                 size_t first, size_t end, lf_error *err);
+bool lf_counters_check_latencies(lf_counters *totals, const lf_operation *operation, size_t first,
+                                 size_t end, lf_error *err);
 
-// `total` has its latencies by now.
+// `total` has checked its latencies by now.
 void lf_counters_merge(lf_counters *total, const lf_counters *part);
 
 // Adds everything to the sweep's own counts.

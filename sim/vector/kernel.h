@@ -33,6 +33,6 @@ static bool run_stretch(sweep_worker *w, uint64_t stretch) {
 }
 
 #define KERNEL_TABLE                                                                               \
-    { LINE_VECTORS, record, run_stretch, run_blocks }
+    { LINE_VECTORS, record, run_stretch, read_counter, run_blocks }
 
 #endif

@@ -48,7 +48,7 @@ static bool collect_wave(sweep_job *job, lf_error *err) {
 #pragma omp parallel for num_threads((int)job->engine->options->threads)
     for (size_t at = 0; at < sets; at += LF_GPU_LANES)
         for (uint32_t row = 0; row < lf_lane_rows(job->layout.sweep); row++)
-            lf_counters_add_row(&job->totals, row, counts.first_operand + at,
+            lf_counters_add_row(job->layout.sweep, row, counts.first_operand + at,
                                 LF_MIN(sets - at, LF_GPU_LANES), counts.rows + row * sets + at);
     return true;
 }

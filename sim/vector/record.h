@@ -88,6 +88,8 @@ static void record_gates(recorder *r, uint32_t cycle) {
         if (before && select == before[gate.select] && low == before[gate.low] &&
             high == before[gate.high])
             slots[node] = before[node];
+        else if (low == LF_SLOT_0 && high == (gate.invert ? LF_SLOT_0 : LF_SLOT_1))
+            slots[node] = select;
         else
             slots[node] =
                 record_value(r, select, low, high, gate.invert, before ? before[node] : 0);
@@ -112,7 +114,7 @@ static uint32_t record_endings(recorder *r, uint32_t cycle, uint32_t alive, uint
                            block->clean.result[bit], block->clean.result[bit]);
     const uint64_t *ending = (const uint64_t *)at_slot(r->arena, frame->ending);
     for (uint32_t lane = 0; lane < block->operand_count; lane++)
-        if (lf_bit(ending, lane))
+        if (frame->ending == LF_SLOT_1 || lf_bit(ending, lane))
             latencies[lane] = cycle;
     return record_value(r, frame->ending, alive, LF_SLOT_0, false, alive);
 }
@@ -133,15 +135,16 @@ static void list_restless(recorder *r) {
 // Stores the operand planes; returns the lanes that hold an operand set.
 static uint32_t record_operands(recorder *r, const uint64_t *operands) {
     const recording *block = r->block;
-    size_t words = r->program->operand_words, lanes = (size_t)block->lines * LINE_LANES;
+    size_t lanes = (size_t)block->lines * LINE_LANES;
     size_t period = block->stride ? block->stride : lanes;
-    r->operands = take_slots(r, words * 64);
-    operands_to_planes(operands, words, block->operand_count, period, r->n,
+    r->operands = take_slots(r, r->program->used_words * 64);
+    operands_to_planes(r->program, operands, block->operand_count, period, r->n,
                        at_slot(r->arena, r->operands));
     uint32_t slot = take_slots(r, 1);
     uint64_t *used = (uint64_t *)at_slot(r->arena, slot);
-    memset(used, 0, lanes / 8);
-    for (size_t lane = 0; lane < lanes; lane++)
+    bool is_full = block->operand_count == lanes;
+    memset(used, is_full ? 0xff : 0, lanes / 8);
+    for (size_t lane = 0; !is_full && lane < lanes; lane++)
         if ((lane & (period - 1)) < block->operand_count)
             lf_set_bit(used, lane);
     return record_value(r, slot, LF_SLOT_0, LF_SLOT_1, false, slot);
@@ -180,7 +183,7 @@ static recording_status record(sweep_worker *w, recording *block, uint32_t *late
     const lf_program *program = w->program;
     const lf_sweep *sweep = w->sweep;
     recorder r = {program, w->arena, block, .n = (size_t)block->lines * LINE_VECTORS};
-    if (!has_room(&r, 0, program->operand_words * 64 + 2))
+    if (!has_room(&r, 0, program->used_words * 64 + 2))
         return RECORDING_TOO_LARGE;
     uint32_t alive =
         record_operands(&r, sweep->operands + block->first_operand * program->operand_words);

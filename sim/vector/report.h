@@ -29,6 +29,27 @@ static void count_by_lane(sweep_worker *w, uint32_t row, const vec *lanes, uint3
         count_at_level(&w->counters[row], lanes, (unsigned)__builtin_ctz(repeats), w->vectors);
 }
 
+// Empties a counter into a word for each lane.
+static void read_counter(lane_counter *counter, size_t n, uint64_t *counts) {
+    uint64_t used = counter->has_sum | counter->has_waiting;
+    unsigned levels = 64 - (unsigned)__builtin_clzll(used);
+    for (size_t i = 0; i < n; i++) {
+        vec rows[64], carry = spread(false);
+        clear_value(rows, 64);
+        for (unsigned level = 0; level < levels; level++) {
+            vec sum =
+                of_mask(&counter->levels[level].sum)[i] & spread(counter->has_sum >> level & 1);
+            vec waiting = of_mask(&counter->levels[level].waiting)[i] &
+                          spread(counter->has_waiting >> level & 1);
+            rows[level] = sum ^ waiting ^ carry;
+            carry = choose(sum ^ waiting, sum, carry);
+        }
+        rows[levels] = carry;
+        rows_to_words(rows, 1, counts + i * VECTOR_WORDS * 64);
+    }
+    counter->has_sum = counter->has_waiting = 0;
+}
+
 ALWAYS_INLINE bool has_sink(const sweep_worker *w) {
     return w->sweep->sink != NULL;
 }
@@ -119,24 +140,30 @@ static uint32_t join_group(sweep_worker *w, uint32_t position, uint32_t cycle,
     return w->group_size++;
 }
 
+// The task's repeats show in the same lanes, as `state`.
+static void count_site(sweep_worker *w, const lf_task *task, uint32_t position, int outcome,
+                       const vec *lanes) {
+    uint64_t hits = count_lanes(lanes, w->vectors);
+    uint32_t repeats = task->repeats, starts = outcome == LF_STATE ? 1 + repeats : 1;
+    lf_counters_add(&w->totals, position, task->cycle, starts, (lf_outcome)outcome, hits);
+    count_by_lane(w, lf_lane_row(w->sweep, position, outcome), lanes, starts);
+    if (outcome != LF_STATE && repeats > 0) {
+        lf_counters_add(&w->totals, position, task->cycle + 1, repeats, LF_STATE, hits);
+        count_by_lane(w, LF_STATE_ROW, lanes, repeats);
+    }
+}
+
 // Reports a site that has the worker's outcomes, and the errors of `set`.
 static void report_site(sweep_worker *w, const lf_task *task, uint32_t position, uint32_t set) {
     size_t n = w->vectors;
-    uint64_t counts[LF_OUTCOME_COUNT] = {0};
-    for (lf_outcome outcome = LF_STATE; outcome < LF_OUTCOME_COUNT; outcome++) {
-        const vec *lanes = of_mask(&w->outcomes[outcome]);
-        if (!any_lane(lanes, n))
+    bool is_dangerous = false;
+    for (int outcome = LF_STATE; outcome < LF_OUTCOME_COUNT; outcome++) {
+        if (!any_lane(of_mask(&w->outcomes[outcome]), n))
             continue;
-        counts[outcome] = count_lanes(lanes, n);
-        lf_counters_add(&w->totals, position, task->cycle, 1, outcome, counts[outcome]);
-        count_by_lane(w, lf_lane_row(w->sweep, position, (int)outcome), lanes,
-                      outcome == LF_STATE ? 1 + task->repeats : 1);
-        if (outcome != LF_STATE)
-            count_by_lane(w, LF_STATE_ROW, lanes, task->repeats);
+        count_site(w, task, position, outcome, of_mask(&w->outcomes[outcome]));
+        is_dangerous |= outcome != LF_STATE;
     }
-    lf_counters_add(&w->totals, position, task->cycle + 1, task->repeats, LF_STATE,
-                    counts[LF_STATE] + counts[LF_VALUE] + counts[LF_HANG]);
-    if (!has_sink(w) || !(w->sweep->sink_all || counts[LF_VALUE] || counts[LF_HANG]))
+    if (!has_sink(w) || !(w->sweep->sink_all || is_dangerous))
         return;
     uint32_t place = join_group(w, position, task->cycle, errors_of_set(w, set));
     for (int outcome = LF_STATE; outcome < LF_OUTCOME_COUNT; outcome++)

@@ -210,8 +210,7 @@ static bool run_lanes(const lf_vector_engine *engine, run_block_state *b, const 
     b->faults = runs->faults ? runs->faults + first : NULL;
     if (!place_faults(b, &engine->options->design->netlist, count, err))
         return false;
-    operands_to_planes(operands, program->operand_words, count, lanes, RUN_VECTORS,
-                       (vec *)b->operands);
+    operands_to_planes(program, operands, count, lanes, RUN_VECTORS, (vec *)b->operands);
     simulate_block(b);
     if (runs->results)
         memcpy(runs->results + first * words, b->words, count * words * sizeof *b->words);
@@ -241,7 +240,7 @@ static bool run_blocks(const lf_vector_engine *engine, const lf_runs *runs, _Ato
     run_block_state b = {.program = program};
     bool ok = new_values(&b.values, program->node_count, err) &&
               new_values(&b.next, program->first_gate - program->first_state, err) &&
-              new_values(&b.operands, program->operand_words * 64, err) &&
+              new_values(&b.operands, program->used_words * 64, err) &&
               new_values(&b.result, program->result_bits, err) &&
               LF_NEW(b.words, RUN_LANES * lf_words(program->result_bits), err) &&
               LF_NEW(b.changed, program->node_count, err) &&

@@ -188,6 +188,30 @@ ALWAYS_INLINE bool evaluate_by_call(unsigned bits, const vec *a, const vec *b, c
            values_differ(out, golden, spread(false), n);
 }
 
+// Samples a changed node of the result at once. Returns whether all running lanes are wrong now.
+static bool spoils_all_lanes(sweep_worker *w, uint32_t node, const vec *faulty, const vec *golden) {
+    if (lf_lists_size(&w->graph->results, node) == 0)
+        return false;
+    w->observed_count -= lf_lists_size(&w->graph->stores, node) == 0;
+    const vec *running = of_mask(&w->running);
+    vec *wrong = of_mask(&w->outcomes[LF_VALUE]), right = spread(false);
+    for (size_t i = 0, n = w->vectors; i < n; i++) {
+        wrong[i] |= (faulty[i] ^ golden[i]) & running[i];
+        right |= wrong[i] ^ running[i];
+    }
+    return !is_set(right);
+}
+
+// Takes the tables after `node` off the queue, with their edits.
+static void empty_queue(sweep_worker *w, uint32_t node, uint64_t waiting, uint32_t last) {
+    w->queue[node / 64] = waiting;
+    for (uint32_t word = node / 64; word <= last / 64; word++) {
+        for (waiting = w->queue[word]; waiting; waiting &= waiting - 1)
+            w->faulty[word * 64 + (uint32_t)__builtin_ctzll(waiting)] = 0;
+        w->queue[word] = 0;
+    }
+}
+
 // Tables are numbered after their inputs, so taking the lowest queued one evaluates each once. The
 // queue's current word stays in a register, so finding the next table waits for no store.
 ALWAYS_INLINE void settle_lines(sweep_worker *w, const uint32_t *slots, uint32_t stop,
@@ -230,6 +254,11 @@ ALWAYS_INLINE void settle_lines(sweep_worker *w, const uint32_t *slots, uint32_t
             if (__builtin_expect(traits & (IS_OBSERVED | MORE_READERS), 0)) {
                 w->observed[w->observed_count] = node;
                 w->observed_count += (traits & IS_OBSERVED) != 0;
+                if (w->is_last && traits & IS_OBSERVED && spoils_all_lanes(w, node, out, golden)) {
+                    empty_queue(w, node, waiting, last);
+                    last = 0;
+                    break;
+                }
                 if (traits & MORE_READERS)
                     queue_all_readers(w, node);
             }
@@ -262,6 +291,12 @@ static void settle(sweep_worker *w, const uint32_t *slots, uint32_t stop) {
     default:
         settle_lines(w, slots, stop, MAX_LINES);
     }
+}
+
+static void settle_last(sweep_worker *w, const uint32_t *slots) {
+    w->is_last = true;
+    settle(w, slots, LF_NONE);
+    w->is_last = false;
 }
 
 static void restore_golden(sweep_worker *w) {

@@ -78,6 +78,15 @@ static void transpose(vec rows[64]) {
     }
 }
 
+// From one vector of each of 64 planes to a word for each lane, `stride` words apart.
+static void rows_to_words(vec rows[64], size_t stride, uint64_t *words) {
+    transpose(rows);
+    for (size_t part = 0; part < VECTOR_WORDS; part++)
+#pragma GCC unroll 8
+        for (size_t row = 0; row < 64; row++)
+            words[(part * 64 + row) * stride] = rows[row][part];
+}
+
 // From those of 64 planes that `present` names, `n` vectors each, to a word for each lane, `stride`
 // words apart.
 static void planes_to_words(const vec *planes, uint64_t present, size_t n, size_t stride,
@@ -86,10 +95,7 @@ static void planes_to_words(const vec *planes, uint64_t present, size_t n, size_
         vec rows[64];
         for (size_t row = 0; row < 64; row++)
             rows[row] = present >> row & 1 ? planes[row * n + i] : (vec){0};
-        transpose(rows);
-        for (size_t part = 0; part < VECTOR_WORDS; part++)
-            for (size_t row = 0; row < 64; row++)
-                words[((i * VECTOR_WORDS + part) * 64 + row) * stride] = rows[row][part];
+        rows_to_words(rows, stride, words + i * VECTOR_WORDS * 64 * stride);
     }
 }
 
@@ -100,19 +106,22 @@ static void planes_to_lanes(const vec *planes, size_t bits, size_t n, uint64_t *
                         n, lf_words(bits), lanes + word);
 }
 
-// From operand sets to 64 planes for each of their words. The sets repeat every `period` lanes, a
-// power of two. Spare lanes get the first set, so what all sets agree on is the same in every lane.
-static void operands_to_planes(const uint64_t *sets, size_t words, size_t count, size_t period,
-                               size_t n, vec *planes) {
+// From operand sets to 64 planes for each of their used words. The sets repeat every `period`
+// lanes, a power of two. Spare lanes get the first set, so what all sets agree on is the same in
+// every lane.
+static void operands_to_planes(const lf_program *program, const uint64_t *sets, size_t count,
+                               size_t period, size_t n, vec *planes) {
+    size_t words = program->operand_words;
     for (size_t i = 0; i < n; i++) {
         const uint64_t *set_of[VECTOR_WORDS][64];
         for (size_t part = 0; part < VECTOR_WORDS; part++) {
             for (size_t row = 0; row < 64; row++) {
                 size_t set = ((i * VECTOR_WORDS + part) * 64 + row) & (period - 1);
                 set_of[part][row] = sets + (set < count ? set : 0) * words;
+                __builtin_prefetch(set_of[part][row]);
             }
         }
-        for (size_t word = 0; word < words; word++) {
+        for (size_t word = 0; word < program->used_words; word++) {
             vec rows[64];
             for (size_t part = 0; part < VECTOR_WORDS; part++)
                 for (size_t row = 0; row < 64; row++)

@@ -103,6 +103,7 @@ typedef struct {
     uint32_t *faulty; // [node]: the slot of its value, if that differs from the frame's
     uint64_t *queue;  // a bit for each node
     uint32_t first_queued, last_queued; // bounds; UINT32_MAX and 0 when it is empty
+    bool is_last;                       // in `settle_last`
     // The faulty nodes, those of them that are observed, and the next cycle's faulty bits.
     uint32_t *touched, *observed, *carried;
     uint32_t touched_count, observed_count, carried_count;
@@ -129,6 +130,7 @@ typedef struct {
     uint32_t line_vectors;
     recording_status (*record)(sweep_worker *worker, recording *block, uint32_t *latencies);
     bool (*run_stretch)(sweep_worker *worker, uint64_t stretch);
+    void (*read_counter)(lane_counter *counter, size_t vectors, uint64_t *counts);
     bool (*run_blocks)(const lf_vector_engine *engine, const lf_runs *runs, _Atomic size_t *next,
                        lf_error *err);
 } vector_kernel;

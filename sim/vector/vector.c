@@ -245,7 +245,7 @@ bool lf_vector_prepare(lf_vector_engine *vector, lf_error *err) {
     if (!build_network(vector, err))
         return false;
     // Whatever the limit, each block has room for the planes of a single operand set.
-    size_t least = (program->operand_words * 64 + 2) * vector->lines * LINE_BYTES;
+    size_t least = (program->used_words * 64 + 2) * vector->lines * LINE_BYTES;
     vector->block_bytes = LF_MAX(vector->block_bytes, least * vector->block_count);
     size_t first_scratch = FIRST_FREE_SLOT + vector->block_bytes / LINE_BYTES;
     size_t scratch = ((size_t)vector->network.register_count +

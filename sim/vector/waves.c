@@ -133,30 +133,19 @@ static void record_block(sweep_job *job, sweep_worker *worker, recording *block)
     block->next_stretch = 0;
 }
 
-static void add_plane(const recording *block, const lane_mask *plane, unsigned level,
-                      uint64_t *counts) {
-    uint32_t period = block->stride ? block->stride : MAX_LANES;
-    for (uint32_t word = 0; word < block->lines * LINE_WORDS; word++)
-        for (uint64_t lanes = plane->words[word]; lanes; lanes &= lanes - 1)
-            counts[(word * 64 + (uint32_t)__builtin_ctzll(lanes)) & (period - 1)] += UINT64_C(1)
-                                                                                     << level;
-}
-
 static void leave_block(sweep_job *job, sweep_worker *worker, recording *block) {
     for (uint32_t row = 0; row < lf_lane_rows(job->layout.sweep); row++) {
         lane_counter *counter = &worker->counters[row];
         if (!counter->has_sum && !counter->has_waiting)
             continue;
-        uint64_t counts[MAX_LANES] = {0};
-        for (unsigned level = 0; level < COUNTER_LEVELS; level++) {
-            if (counter->has_sum >> level & 1)
-                add_plane(block, &counter->levels[level].sum, level, counts);
-            if (counter->has_waiting >> level & 1)
-                add_plane(block, &counter->levels[level].waiting, level, counts);
-        }
-        counter->has_sum = counter->has_waiting = 0;
+        uint64_t counts[MAX_LANES];
+        job->engine->kernel->read_counter(counter, worker->vectors, counts);
+        for (uint32_t lane = block->stride; block->stride && lane < block->lines * LINE_LANES;
+             lane++)
+            counts[lane & (block->stride - 1)] += counts[lane];
         omp_set_lock(&block->counts_lock);
-        lf_counters_add_row(&job->totals, row, block->first_operand, block->operand_count, counts);
+        lf_counters_add_row(job->layout.sweep, row, block->first_operand, block->operand_count,
+                            counts);
         omp_unset_lock(&block->counts_lock);
     }
 }

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { BLOCKS_PER_MULTIPROCESSOR = 3 };
-
 static bool fail(abft_cuda *gpu, bool no_memory, const char *what, const char *why) {
     if (!gpu->error) {
         gpu->error = no_memory ? ABFT_NO_MEMORY : ABFT_DEVICE_ERROR;
@@ -23,18 +21,27 @@ bool abft_cublas_ok(abft_cuda *gpu, cublasStatus_t status, const char *what) {
 }
 
 static bool open_device(abft_cuda *gpu) {
-    int multiprocessors = 0;
+    int multiprocessors = 0, cache_size = 0;
+    unsigned flags = 0;
     if (!ABFT_CUDA(gpu, cudaGetDevice, &gpu->device) ||
         !ABFT_CUDA(gpu, cudaDeviceGetAttribute, &multiprocessors, cudaDevAttrMultiProcessorCount,
-                   gpu->device)) {
+                   gpu->device) ||
+        !ABFT_CUDA(gpu, cudaDeviceGetAttribute, &cache_size, cudaDevAttrL2CacheSize, gpu->device) ||
+        !ABFT_CUDA(gpu, cudaGetDeviceFlags, &flags) ||
+        !ABFT_CUDA(gpu, abft_can_launch_early, &gpu->early)) {
         return false;
     }
-    gpu->wanted_blocks = BLOCKS_PER_MULTIPROCESSOR * (size_t)multiprocessors;
+    gpu->wanted_blocks = (size_t)multiprocessors;
+    gpu->cache_size = (size_t)cache_size;
+    gpu->spins = !(flags & (cudaDeviceScheduleYield | cudaDeviceScheduleBlockingSync));
     return ABFT_CUDA(gpu, cudaStreamCreateWithFlags, &gpu->side, cudaStreamNonBlocking) &&
            ABFT_CUDA(gpu, cudaEventCreateWithFlags, &gpu->inputs_ready, cudaEventDisableTiming) &&
            ABFT_CUDA(gpu, cudaEventCreateWithFlags, &gpu->encoded, cudaEventDisableTiming) &&
            ABFT_CUDA(gpu, cudaHostAlloc, (void **)&gpu->signal, sizeof *gpu->signal,
                      cudaHostAllocMapped) &&
+           ABFT_CUDA(gpu, cudaMalloc, (void **)&gpu->blocks, sizeof *gpu->blocks) &&
+           ABFT_CUDA(gpu, cudaMemsetAsync, gpu->blocks, 0, sizeof *gpu->blocks, gpu->side) &&
+           ABFT_CUDA(gpu, cudaStreamSynchronize, gpu->side) &&
            abft_cublas_ok(gpu, cublasCreate(&gpu->cublas), "cublasCreate");
 }
 
@@ -67,6 +74,7 @@ void abft_cuda_destroy(abft_cuda *gpu) {
     if (gpu->side) {
         ABFT_CUDA(gpu, cudaStreamDestroy, gpu->side);
         ABFT_CUDA(gpu, cudaFree, gpu->memory.data);
+        ABFT_CUDA(gpu, cudaFree, gpu->blocks);
         ABFT_CUDA(gpu, cudaFreeHost, gpu->signal);
     }
     if (gpu->inputs_ready) {

@@ -18,11 +18,15 @@ struct abft_cuda {
     cudaStream_t side;   // encodes while the product runs
     cudaEvent_t inputs_ready, encoded;
     abft_signal *signal;
-    abft_buffer memory; // on the device
-    abft_status error;  // of the current call; 0 for none
+    abft_block_counts *blocks; // on the device
+    bool early;                // as in abft_launch
+    bool spins;                // the program lets threads spin while they wait for the device
+    abft_buffer memory;        // on the device
+    abft_status error;         // of the current call; 0 for none
 
     size_t memory_limit;  // for tests
-    size_t wanted_blocks; // tiles are made lower until a sweep has this many
+    size_t wanted_blocks; // blocks are given less work until a sweep has this many
+    size_t cache_size;    // a product whose matrices fit in it is small
 };
 
 // Each is true for success. Otherwise it keeps the first error, and says in the message `what`
@@ -43,10 +47,14 @@ typedef struct {
     abft_call call;
     abft_gpu_checks checks;
     bool has_factors;
-    abft_gpu_sweep encoding[3], addend, result;
-    abft_partials partial_weights[2], weights[2]; // what the first two sweeps give, and its totals
-    size_t counts[ABFT_SIDES];                    // of checks
-    void *line;                                   // room for one line of doubles
+    bool small; // launches cost more than passes, so each block sums whole lines
+    // By the side that they serve: B's row sums and A times those; A's column sums and B times
+    // those.
+    abft_line_sweep plain[ABFT_SIDES], weighted[ABFT_SIDES];
+    abft_line_sweep addend_lines[ABFT_SIDES], result_lines[ABFT_SIDES]; // of a small product
+    abft_tile_sweep addend_tiles, result_tiles;                         // of any other
+    size_t counts[ABFT_SIDES];                                          // of checks
+    void *line; // room for one line of doubles
     abft_repair_counts *repairs;
 } abft_plan;
 

@@ -1,44 +1,91 @@
 #include "abft/lib/cuda/device.h"
 
+#include <time.h>
+
 // A product whose workspace does not fit is halved, but not below this many elements.
 enum { SMALLEST_PIECE = 1 << 12 };
 
-static bool encode(abft_cuda *gpu, const abft_plan *plan, unsigned first, unsigned end) {
-    for (unsigned i = first; plan->has_factors && i < end; i++) {
-        if ((i > 0 && !ABFT_CUDA(gpu, abft_queue_gather, &plan->partial_weights[i - 1],
-                                 &plan->weights[i - 1], gpu->side)) ||
-            !ABFT_CUDA(gpu, abft_queue_sweep, &plan->encoding[i], gpu->side)) {
-            return false;
+// A flag in the host's memory is seen microseconds before a stream's end. That counts only for so
+// long, and only the stream tells of errors.
+#define SPIN_SECONDS 0.01
+
+static double seconds(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static bool await_verdict(abft_cuda *gpu) {
+    for (double end = seconds() + SPIN_SECONDS; gpu->spins && seconds() < end;) {
+        if (__atomic_load_n(gpu->signal, __ATOMIC_ACQUIRE) != ABFT_PENDING) {
+            return true;
         }
     }
-    return true;
+    return ABFT_CUDA(gpu, cudaStreamSynchronize, gpu->stream);
 }
 
 bool abft_cuda_check(abft_cuda *gpu, const abft_plan *plan) {
-    gpu->signal->marked = 0;
-    return ABFT_CUDA(gpu, abft_queue_sweep, &plan->result, gpu->stream) &&
+    abft_launch launch = {gpu->stream, gpu->early};
+    *gpu->signal = ABFT_PENDING;
+    if (plan->small) {
+        return ABFT_CUDA(gpu, abft_queue_lines_and_marking, plan->result_lines, &plan->checks,
+                         launch) &&
+               await_verdict(gpu);
+    }
+    return ABFT_CUDA(gpu, abft_queue_tiles, &plan->result_tiles, launch) &&
            ABFT_CUDA(gpu, cudaStreamWaitEvent, gpu->stream, gpu->encoded, 0) &&
-           ABFT_CUDA(gpu, abft_queue_marking, &plan->checks, gpu->stream) &&
-           ABFT_CUDA(gpu, cudaStreamSynchronize, gpu->stream);
-}
-
-bool abft_cuda_encode_again(abft_cuda *gpu, const abft_plan *plan) {
-    return encode(gpu, plan, 0, 3) && ABFT_CUDA(gpu, cudaEventRecord, gpu->encoded, gpu->side);
+           ABFT_CUDA(gpu, abft_queue_marking, &plan->checks, launch) && await_verdict(gpu);
 }
 
 // Each factor is summed once before the product reads it, or a later change would pass for the
-// input and be "repaired" into the result. The third pass has a stream of its own, and runs in the
-// room that the product's last wave of blocks leaves.
+// input and be "repaired" into the result. A small product's encoding is then finished too, while
+// the host is busy in cuBLAS.
+static bool begin_encoding(abft_cuda *gpu, const abft_plan *plan) {
+    if (!plan->has_factors) {
+        return true;
+    }
+    return plan->small ? ABFT_CUDA(gpu, abft_queue_encoding, plan->plain, plan->weighted,
+                                   gpu->blocks, gpu->stream)
+                       : ABFT_CUDA(gpu, abft_queue_lines, plan->plain, gpu->stream);
+}
+
+static bool finish_encoding(abft_cuda *gpu, const abft_plan *plan, cudaStream_t stream) {
+    const abft_partials from[] = {plan->plain[0].out, plan->plain[1].out};
+    const abft_partials to[] = {plan->weighted[0].weights, plan->weighted[1].weights};
+    return !plan->has_factors || plan->small ||
+           (ABFT_CUDA(gpu, abft_queue_gather, from, to, stream) &&
+            ABFT_CUDA(gpu, abft_queue_lines, plan->weighted, stream));
+}
+
+bool abft_cuda_encode_again(abft_cuda *gpu, const abft_plan *plan) {
+    return begin_encoding(gpu, plan) && finish_encoding(gpu, plan, gpu->stream);
+}
+
+// The other sums have a stream of their own, and run in the room that the product's last wave of
+// blocks leaves.
+static bool multiply_beside_sums(abft_cuda *gpu, const abft_plan *plan) {
+    return ABFT_CUDA(gpu, cudaEventRecord, gpu->inputs_ready, gpu->stream) &&
+           abft_cuda_multiply(gpu, &plan->call) &&
+           ABFT_CUDA(gpu, cudaStreamWaitEvent, gpu->side, gpu->inputs_ready, 0) &&
+           finish_encoding(gpu, plan, gpu->side) &&
+           (!plan->checks.product.addend_count ||
+            ABFT_CUDA(gpu, abft_queue_tiles, &plan->addend_tiles,
+                      (abft_launch){gpu->side, false})) &&
+           ABFT_CUDA(gpu, cudaEventRecord, gpu->encoded, gpu->side);
+}
+
+static bool multiply_before_sums(abft_cuda *gpu, const abft_plan *plan) {
+    return abft_cuda_multiply(gpu, &plan->call) &&
+           (!plan->checks.product.addend_count ||
+            ABFT_CUDA(gpu, abft_queue_lines, plan->addend_lines, gpu->stream));
+}
+
 bool abft_cuda_first_run(abft_cuda *gpu, const abft_plan *plan) {
     const abft_product *product = &plan->checks.product;
     return (!product->addend_count || abft_cuda_copy(gpu, product->addends[0], product->c)) &&
-           ABFT_CUDA(gpu, cudaEventRecord, gpu->inputs_ready, gpu->stream) &&
-           ABFT_CUDA(gpu, cudaStreamWaitEvent, gpu->side, gpu->inputs_ready, 0) &&
-           encode(gpu, plan, 0, 2) && ABFT_CUDA(gpu, cudaEventRecord, gpu->encoded, gpu->side) &&
-           ABFT_CUDA(gpu, cudaStreamWaitEvent, gpu->stream, gpu->encoded, 0) &&
-           abft_cuda_multiply(gpu, &plan->call) && encode(gpu, plan, 2, 3) &&
-           (!product->addend_count || ABFT_CUDA(gpu, abft_queue_sweep, &plan->addend, gpu->side)) &&
-           ABFT_CUDA(gpu, cudaEventRecord, gpu->encoded, gpu->side) && abft_cuda_check(gpu, plan);
+           begin_encoding(gpu, plan) &&
+           (plan->small ? multiply_before_sums(gpu, plan) : multiply_beside_sums(gpu, plan)) &&
+           abft_cuda_check(gpu, plan);
 }
 
 static abft_status protect(abft_cuda *gpu, const abft_call *call);
@@ -63,7 +110,7 @@ static abft_status protect(abft_cuda *gpu, const abft_call *call) {
         return divisible ? protect_halves(gpu, call) : gpu->error;
     }
     if (!abft_cuda_first_run(gpu, &plan) ||
-        (gpu->signal->marked && !abft_cuda_settle(gpu, &plan, &findings))) {
+        (*gpu->signal == ABFT_SOME_MARKED && !abft_cuda_settle(gpu, &plan, &findings))) {
         // Nothing may still be reading the caller's matrices.
         ABFT_CUDA(gpu, cudaStreamSynchronize, gpu->side);
         ABFT_CUDA(gpu, cudaStreamSynchronize, gpu->stream);

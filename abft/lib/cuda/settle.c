@@ -114,11 +114,12 @@ static bool repair_locally(inquiry *self) {
 }
 
 static bool recompute_until_stable(inquiry *self) {
-    for (unsigned reruns = 0; reruns < MOST_RERUNS && self->gpu->signal->marked; reruns++) {
+    for (unsigned reruns = 0; reruns < MOST_RERUNS && *self->gpu->signal == ABFT_SOME_MARKED;
+         reruns++) {
         if (!repair_locally(self)) {
             return false;
         }
-        if (!self->gpu->signal->marked) {
+        if (*self->gpu->signal != ABFT_SOME_MARKED) {
             break;
         }
         self->gpu->handle->report.reruns++;
@@ -167,17 +168,35 @@ static bool differ(double one, double other) {
     return one != other && !(isnan(one) && isnan(other));
 }
 
-// The sums are taken in a fixed order, so unchanged factors give the same checks bit for bit.
+static size_t size_of(const abft_partials *sums) {
+    return sums->parts * sums->segments * sums->lines * sizeof *sums->values;
+}
+
+static bool fetch_factor_sums(const inquiry *self, char *to) {
+    const abft_partials *first = &self->plan->plain[0].out, *second = &self->plan->plain[1].out;
+    return !self->plan->has_factors ||
+           (abft_cuda_download(self->gpu, to, first->values, size_of(first)) &&
+            abft_cuda_download(self->gpu, to + size_of(first), second->values, size_of(second)));
+}
+
+// The sums are taken in a fixed order, so unchanged factors give the same ones bit for bit.
 static bool find_changed_input(inquiry *self, size_t count, abft_findings *findings) {
-    if (!abft_cuda_encode_again(self->gpu, self->plan) || !abft_cuda_check(self->gpu, self->plan) ||
-        !fetch_marks(self)) {
+    size_t size = size_of(&self->plan->plain[0].out) + size_of(&self->plan->plain[1].out);
+    char *sums = malloc(2 * size + 1);
+    if (!sums) {
+        self->gpu->error = abft_out_of_memory(self->gpu->handle);
         return false;
     }
-    for (size_t i = 0; i < count; i++) {
+    bool ok = fetch_factor_sums(self, sums) && abft_cuda_encode_again(self->gpu, self->plan) &&
+              abft_cuda_check(self->gpu, self->plan) && fetch_marks(self) &&
+              fetch_factor_sums(self, sums + size);
+    findings->input_changed = ok && memcmp(sums, sums + size, size) != 0;
+    for (size_t i = 0; ok && i < count; i++) {
         findings->input_changed |= differ(self->earlier[i].residual, self->marks[i].residual) ||
                                    differ(self->earlier[i].threshold, self->marks[i].threshold);
     }
-    return true;
+    free(sums);
+    return ok;
 }
 
 bool abft_cuda_settle(abft_cuda *gpu, const abft_plan *plan, abft_findings *findings) {

@@ -10,6 +10,7 @@ static int reset(void **state) {
     int failed = renew(state);
     gpu->handle = plain->handle = handle;
     gpu->memory_limit = SIZE_MAX;
+    gpu->wanted_blocks = plain->wanted_blocks;
     abft_cuda_set_backend(gpu, NULL, NULL, NULL);
     return failed;
 }
@@ -79,10 +80,31 @@ static void clean_products_are_cublas_s_with_the_cpu_s_thresholds(void **state) 
         abft_set_partition(handle,
                            trial % 3 ? (size_t)trial % 5 : (size_t[]){0, 100, 200, 256}[trial % 4]);
         gpu->wanted_blocks = trial % 2 ? 1 : 1000;
+        gpu->spins = trial % 7;
+        gpu->early = plain->early && trial % 11;
         assert_true(run(&p, ABFT_CLEAN));
         if (p.call.m && p.call.n) {
             expect_the_cpu_s_checks(&p, true);
         }
+        problem_free(&p);
+    }
+}
+
+// Lines that take many blocks or many chunks of weights, and an odd number of partitions.
+static void long_lines_have_the_cpu_s_thresholds(void **state) {
+    (void)state;
+    static const int shapes[][4] = {
+        {3, 5, 70000, 0}, {5000, 9, 3, 0}, {9, 9000, 40, 4096}, {700, 600, 1100, 256}};
+    for (int trial = 0; trial < 8; trial++) {
+        const int *shape = shapes[trial / 2];
+        abft_call call = plain_call(shape[0], shape[1], shape[2]);
+        call.trans_a = call.trans_b = trial % 2 ? ABFT_TRANS : ABFT_NO_TRANS;
+        call.beta = trial % 2;
+        problem p = new_problem(call, trial % 3, SIGNED);
+        abft_set_partition(handle, (size_t)shape[3]);
+        gpu->wanted_blocks = trial % 2 ? 1 : plain->wanted_blocks;
+        assert_true(run(&p, ABFT_CLEAN));
+        expect_the_cpu_s_checks(&p, true);
         problem_free(&p);
     }
 }
@@ -155,7 +177,7 @@ static void a_permanent_fault_fails(void **state) {
 }
 
 typedef struct {
-    bool in_a;
+    bool in_a, before_it_is_read;
     double error;
 } input_upset;
 
@@ -163,15 +185,28 @@ static void change_an_input(injector *self, const abft_product *product) {
     const input_upset *upset = self->context;
     if (!self->calls) {
         add_error(upset->in_a ? &product->a : &product->b, 2, 3, upset->error);
+        if (upset->before_it_is_read) {
+            abft_call call = plain_call(100, 100, 100);
+            call.a = product->a.data;
+            call.b = product->b.data;
+            call.c = product->c.data;
+            call.lda = call.ldb = call.ldc = 100;
+            cublas_gemm(&call);
+        }
         add_error(&product->c, 9, 9, 77);
     }
 }
 
 static void an_input_that_changes_is_never_corrected(void **state) {
     (void)state;
-    for (int trial = 0; trial < 4; trial++) {
+    for (int trial = 0; trial < 12; trial++) {
         problem p = new_problem(plain_call(100, 100, 100), 0, SIGNED);
-        input_upset upset = {trial % 2, trial < 2 ? 1 : 1e-11};
+        input_upset upset = {trial % 2, trial >= 6, (double[]){1, 1e-11, 1e-60}[trial / 2 % 3]};
+        // The last is lost in any sum with the other rows of A, or columns of B.
+        if (upset.error < 1e-11) {
+            fill(abft_block(p.product.a, 2, 0, 1, 100), SIGNED, upset.error, &stream);
+            fill(abft_block(p.product.b, 0, 3, 100, 1), SIGNED, upset.error, &stream);
+        }
         injector faults = {cublas_gemm, change_an_input, &upset, 0};
         gpu->backend = injecting_backend(&faults);
         run(&p, ABFT_FAILED);
@@ -315,6 +350,7 @@ static void a_product_whose_workspace_does_not_fit_runs_in_pieces(void **state) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_GPU(clean_products_are_cublas_s_with_the_cpu_s_thresholds),
+        ON_GPU(long_lines_have_the_cpu_s_thresholds),
         ON_GPU(errors_in_device_memory_are_repaired_line_by_line),
         ON_GPU(small_errors_and_many_errors_are_removed_by_a_rerun),
         ON_GPU(a_permanent_fault_fails),
@@ -332,7 +368,10 @@ int main(void) {
         return 77;
     }
     must(cudaStreamCreateWithFlags(&queue, cudaStreamNonBlocking));
-    int failed = cublasSetStream(plain->cublas, queue) || cmocka_run_group_tests(tests, NULL, NULL);
+    int failed = cublasSetStream(plain->cublas, queue) ||
+                 cmocka_run_group_tests_name("as small products", tests, NULL, NULL);
+    gpu->cache_size = 0;
+    failed |= cmocka_run_group_tests_name("as large products", tests, NULL, NULL);
     abft_cuda_destroy(gpu);
     abft_cuda_destroy(plain);
     return failed;

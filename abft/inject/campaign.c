@@ -72,17 +72,14 @@ static bool run_drawn(injection *self, lf_program_trial *trials, size_t count, l
 #pragma omp parallel for num_threads(campaign->options.design.threads) schedule(dynamic)
     for (size_t i = 0; i < count; i++) {
         lf_error own;
-        for (lf_shield shield = 0; shield < LF_SHIELD_COUNT && !self->stop; shield++) {
-            if (campaign->options.shields[shield] &&
-                !lf_run_trial(&campaign->subject, &campaign->runners[omp_get_thread_num()],
-                              &trials[i], shield, &own)) {
+        lf_trial_runner *runner = &campaign->runners[omp_get_thread_num()];
+        if (!self->stop && !lf_settle_trial(&campaign->subject, runner, &trials[i], &own)) {
 #pragma omp critical(inject_failure)
-                {
-                    *err = ok ? own : *err;
-                    ok = false;
-                }
-                self->stop = true;
+            {
+                *err = ok ? own : *err;
+                ok = false;
             }
+            self->stop = true;
         }
         self->finished++;
     }
@@ -119,7 +116,9 @@ static bool compute(lf_job *job, uint64_t first, uint64_t count, lf_error *err) 
         if (first < drawn->first || first >= drawn->stop) {
             *drawn = (lf_range){first, LF_MIN(first + ABFT_MOST_AIMS, job->items)};
             ok = lf_draw_trials(&self->campaign->subject, self->campaign->runners, first + 1,
-                                self->drawn, drawn->stop - first, err);
+                                self->drawn, drawn->stop - first, err) &&
+                 lf_rehearse_trials(&self->campaign->subject, self->campaign->runners, self->drawn,
+                                    drawn->stop - first, err);
         }
         lf_program_trial *trials = self->drawn + (first - drawn->first);
         count = LF_MIN(stop, drawn->stop) - first;

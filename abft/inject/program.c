@@ -133,6 +133,21 @@ bool lf_program_run(lf_program *program, const lf_supervision *supervision, lf_e
     return ok;
 }
 
+bool lf_program_last_output(const lf_program *program, char *text, size_t size, lf_error *err) {
+    uint64_t total = size_of(program->output);
+    size_t kept = (size_t)LF_MIN(total, size - 1);
+    FILE *file = fopen(program->output, "rbe");
+    bool ok = file && fseeko(file, (off_t)(total - kept), SEEK_SET) == 0 &&
+              fread(text, 1, kept, file) == kept;
+    if ((file && fclose(file) != 0) || !ok)
+        return LF_FAIL(err, "cannot read %s: %s", program->output, strerror(errno));
+    for (size_t i = 0; i < kept; i++)
+        if ((text[i] < ' ' || text[i] > '~') && text[i] != '\n' && text[i] != '\t')
+            text[i] = '?';
+    text[kept] = '\0';
+    return true;
+}
+
 bool lf_program_check(lf_program *program, const char *check, const lf_supervision *supervision,
                       lf_exit *ended, lf_error *err) {
     lf_process process = {(const char *const[]){"sh", "-c", check, NULL}, .log = program->log,

@@ -39,6 +39,9 @@ typedef struct {
 bool lf_program_run(lf_program *program, const lf_supervision *supervision, lf_exit *ended,
                     lf_error *err);
 
+// The end of the last run's output as a string, with '?' for each byte that is not printable ASCII.
+bool lf_program_last_output(const lf_program *program, char *text, size_t size, lf_error *err);
+
 // Runs a shell command on the last run's output.
 bool lf_program_check(lf_program *program, const char *check, const lf_supervision *supervision,
                       lf_exit *ended, lf_error *err);

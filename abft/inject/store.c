@@ -70,19 +70,21 @@ bool lf_store_trial(lf_store *store, int64_t campaign, const lf_subject *subject
         words[i] = step->operation.wrong || (is_operand && transient) ? LF_TEXT(bits[i]) : LF_NULL;
     }
     for (lf_shield shield = 0; ok && shield < LF_SHIELD_COUNT; shield++)
-        ok = trial->fates[shield] == LF_FATE_MASKED ||
-             lf_store_put(
-                 store, "inject_trials", LF_REPLACE_OLD_ROW,
-                 LF_FIELDS({"campaign_id", LF_INTEGER(campaign)},
-                           {"trial", LF_INTEGER(trial->number)},
-                           {"scheme", LF_TEXT(lf_shield_names[shield])},
-                           {"outcome", LF_TEXT(lf_fate_names[trial->fates[shield]])},
-                           {"site", LF_TEXT(site.name)}, {"module", LF_TEXT(site.module)},
-                           {"routine", transient ? LF_TEXT(trial->routine) : LF_NULL},
-                           {"op", transient ? LF_TEXT(lf_arithmetic_names[step->struck]) : LF_NULL},
-                           {"cycle", timed ? LF_INTEGER(step->fault.cycle) : LF_NULL},
-                           {"a", words[0]}, {"b", words[1]}, {"c", words[2]}, {"result", words[3]}),
-                 err);
+        ok =
+            trial->fates[shield] == LF_FATE_MASKED ||
+            lf_store_put(
+                store, "inject_trials", LF_REPLACE_OLD_ROW,
+                LF_FIELDS(
+                    {"campaign_id", LF_INTEGER(campaign)}, {"trial", LF_INTEGER(trial->number)},
+                    {"scheme", LF_TEXT(lf_shield_names[shield])},
+                    {"outcome", LF_TEXT(lf_fate_names[trial->fates[shield]])},
+                    {"site", LF_TEXT(site.name)}, {"module", LF_TEXT(site.module)},
+                    {"routine", transient ? LF_TEXT(trial->routine) : LF_NULL},
+                    {"op", transient ? LF_TEXT(lf_arithmetic_names[step->struck]) : LF_NULL},
+                    {"cycle", timed ? LF_INTEGER(step->fault.cycle) : LF_NULL}, {"a", words[0]},
+                    {"b", words[1]}, {"c", words[2]}, {"result", words[3]},
+                    {"output", trial->changed[shield] ? LF_TEXT(trial->outputs[shield]) : LF_NULL}),
+                err);
     return ok;
 }
 

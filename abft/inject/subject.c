@@ -50,12 +50,14 @@ bool lf_run_faultless(lf_program *program, const lf_supervision *supervision, lf
 }
 
 bool lf_output_is_benign(const lf_subject *subject, lf_program *program,
-                         const lf_supervision *supervision, bool *benign, lf_error *err) {
+                         const lf_supervision *supervision, bool *changed, bool *benign,
+                         lf_error *err) {
     char hash[LF_HASH_TEXT_SIZE];
     lf_exit ended;
     if (!lf_hash_file(program->output, hash, err))
         return false;
-    *benign = strcmp(hash, subject->output_hash) == 0;
+    *changed = strcmp(hash, subject->output_hash) != 0;
+    *benign = !*changed;
     if (*benign || !subject->options->check)
         return true;
     bool ok = lf_program_check(program, subject->options->check, supervision, &ended, err);

@@ -59,6 +59,7 @@ bool lf_run_faultless(lf_program *program, const lf_supervision *supervision, lf
 
 // Whether the last run's output is the fault-free one, or passes the check.
 bool lf_output_is_benign(const lf_subject *subject, lf_program *program,
-                         const lf_supervision *supervision, bool *benign, lf_error *err);
+                         const lf_supervision *supervision, bool *changed, bool *benign,
+                         lf_error *err);
 
 #endif

@@ -67,6 +67,12 @@ static bool simulate_aims(lf_subject *subject, const abft_aim *aims, lf_program_
     return ok;
 }
 
+static bool run_survey(lf_trial_runner *runner, lf_error *err) {
+    lf_supervision supervision = {.goes_on = runner->goes_on, .context = runner->context};
+    lf_exit ended;
+    return lf_run_faultless(&runner->program, &supervision, &ended, err);
+}
+
 bool lf_draw_trials(lf_subject *subject, lf_trial_runner *runner, uint64_t first,
                     lf_program_trial *trials, size_t count, lf_error *err) {
     for (size_t i = 0; i < count; i++) {
@@ -86,13 +92,39 @@ bool lf_draw_trials(lf_subject *subject, lf_trial_runner *runner, uint64_t first
         plan->aims[trials[i].kind][plan->aim_count[trials[i].kind]++].index = trials[i].index;
     size_t counts[ABFT_UNIT_KINDS];
     memcpy(counts, plan->aim_count, sizeof counts);
-    lf_exit ended;
-    bool ok = lf_run_faultless(
-        &runner->program, &(lf_supervision){.goes_on = runner->goes_on, .context = runner->context},
-        &ended, err);
+    bool ok = run_survey(runner, err);
     for (size_t kind = 0, done = 0; ok && done < count; done += counts[kind++])
         ok = !counts[kind] ||
              simulate_aims(subject, plan->aims[kind], trials + done, counts[kind], err);
+    qsort(trials, count, sizeof *trials, by_number);
+    return ok;
+}
+
+static bool has_wrong_dot_step(const lf_program_trial *trial) {
+    const abft_operation *operation = &trial->step.operation;
+    return trial->kind >= ABFT_FORMATS && trial->simulated && operation->wrong && !operation->hangs;
+}
+
+bool lf_rehearse_trials(const lf_subject *subject, lf_trial_runner *runner,
+                        lf_program_trial *trials, size_t count, lf_error *err) {
+    abft_fault_plan *plan =
+        lf_subject_plan(subject, &runner->program, ABFT_SURVEY, LF_WITHOUT_ABFT, err);
+    if (!plan)
+        return false;
+    size_t wrong = 0, done[ABFT_UNIT_KINDS] = {0};
+    qsort(trials, count, sizeof *trials, by_index);
+    for (const lf_program_trial *trial = trials; trial < trials + count; trial++)
+        if (has_wrong_dot_step(trial)) {
+            plan->aims[trial->kind][plan->aim_count[trial->kind]++] =
+                (abft_aim){trial->index, .operation = trial->step.operation};
+            wrong++;
+        }
+    bool ok = !wrong || run_survey(runner, err);
+    for (lf_program_trial *trial = trials; ok && trial < trials + count; trial++)
+        if (has_wrong_dot_step(trial)) {
+            const abft_aim *rehearsed = &plan->aims[trial->kind][done[trial->kind]++];
+            trial->rounded_away = rehearsed->reached && rehearsed->rounded_away;
+        }
     qsort(trials, count, sizeof *trials, by_number);
     return ok;
 }
@@ -156,9 +188,11 @@ static bool answer_stuck(void *context, abft_operation *operations, size_t count
 }
 
 static bool judge(const attempt *self, const lf_supervision *supervision, const lf_exit *ended,
-                  lf_fate *fate, lf_error *err) {
+                  lf_shield shield, lf_error *err) {
     lf_program *program = &self->runner->program;
-    bool benign = false;
+    lf_fate *fate = &self->trial->fates[shield];
+    bool benign = false, *changed = &self->trial->changed[shield];
+    *changed = false;
     if (ended->hung)
         *fate = LF_FATE_HANG;
     else if (!self->trial->wrong_steps)
@@ -167,11 +201,12 @@ static bool judge(const attempt *self, const lf_supervision *supervision, const 
         *fate = LF_FATE_STOPPED;
     else if (ended->status != 0)
         *fate = LF_FATE_CRASH;
-    else if (lf_output_is_benign(self->subject, program, supervision, &benign, err))
+    else if (lf_output_is_benign(self->subject, program, supervision, changed, &benign, err))
         *fate = benign ? LF_FATE_BENIGN : LF_FATE_SILENT;
     else
         return false;
-    return true;
+    return !*changed ||
+           lf_program_last_output(program, self->trial->outputs[shield], LF_KEPT_OUTPUT_SIZE, err);
 }
 
 static bool run_once(attempt *self, lf_shield shield, bool *reached, lf_error *err) {
@@ -202,13 +237,13 @@ static bool run_once(attempt *self, lf_shield shield, bool *reached, lf_error *e
                        trial->number);
     memcpy(trial->routine, target->routine, sizeof target->routine - 1);
     *reached = units || target->reached;
-    return judge(self, &supervision, &ended, &trial->fates[shield], err);
+    return judge(self, &supervision, &ended, shield, err);
 }
 
 bool lf_trial_must_run(const lf_subject *subject, const lf_program_trial *trial, lf_shield shield) {
     const lf_inject_options *options = subject->options;
     if (trial->simulated)
-        return trial->step.operation.wrong && !trial->step.operation.hangs;
+        return trial->step.operation.wrong && !trial->step.operation.hangs && !trial->rounded_away;
     // Protection changes nothing until there is an error.
     return !(subject->repeatable && shield == LF_WITH_ABFT && options->shields[LF_WITHOUT_ABFT] &&
              trial->fates[LF_WITHOUT_ABFT] == LF_FATE_MASKED);
@@ -217,8 +252,9 @@ bool lf_trial_must_run(const lf_subject *subject, const lf_program_trial *trial,
 bool lf_run_trial(const lf_subject *subject, lf_trial_runner *runner, lf_program_trial *trial,
                   lf_shield shield, lf_error *err) {
     if (!lf_trial_must_run(subject, trial, shield)) {
-        trial->fates[shield] =
-            trial->simulated && trial->step.operation.hangs ? LF_FATE_HANG : LF_FATE_MASKED;
+        trial->fates[shield] = trial->rounded_away                               ? LF_FATE_BENIGN
+                               : trial->simulated && trial->step.operation.hangs ? LF_FATE_HANG
+                                                                                 : LF_FATE_MASKED;
         return true;
     }
     // A program may compute less in one run than in another.
@@ -233,6 +269,37 @@ bool lf_run_trial(const lf_subject *subject, lf_trial_runner *runner, lf_program
     }
     return LF_FAIL(err, "trial %" PRIu64 ": %s keeps ending before the multiply-add that is drawn",
                    trial->number, subject->options->command[0]);
+}
+
+// A GPU's checks change nothing without counting an alarm. But a process that skips its exit hooks
+// loses its last counts, and with graphs that cannot be told.
+static bool protection_stood_by(const abft_tally *tally) {
+    uint64_t counted = 0;
+    for (unsigned format = 0; format < ABFT_CUDA_FORMATS; format++)
+        counted += tally->gpu[format].calls[false] + tally->gpu[format].calls[true];
+    return !tally->counts[ABFT_COUNT_ALARMS] && !tally->faults.gpu_graphs &&
+           counted == tally->faults.gpu_calls;
+}
+
+bool lf_settle_trial(const lf_subject *subject, lf_trial_runner *runner, lf_program_trial *trial,
+                     lf_error *err) {
+    const bool *shields = subject->options->shields;
+    if (!shields[LF_WITHOUT_ABFT] || !shields[LF_WITH_ABFT])
+        return lf_run_trial(subject, runner, trial,
+                            shields[LF_WITH_ABFT] ? LF_WITH_ABFT : LF_WITHOUT_ABFT, err);
+    if (!has_wrong_dot_step(trial) || trial->rounded_away)
+        return lf_run_trial(subject, runner, trial, LF_WITHOUT_ABFT, err) &&
+               lf_run_trial(subject, runner, trial, LF_WITH_ABFT, err);
+    if (!lf_run_trial(subject, runner, trial, LF_WITH_ABFT, err))
+        return false;
+    lf_fate fate = trial->fates[LF_WITH_ABFT];
+    if ((fate != LF_FATE_BENIGN && fate != LF_FATE_SILENT) || !trial->simulated ||
+        !protection_stood_by(runner->program.preload.tally))
+        return lf_run_trial(subject, runner, trial, LF_WITHOUT_ABFT, err);
+    trial->fates[LF_WITHOUT_ABFT] = fate;
+    trial->changed[LF_WITHOUT_ABFT] = trial->changed[LF_WITH_ABFT];
+    memcpy(trial->outputs[LF_WITHOUT_ABFT], trial->outputs[LF_WITH_ABFT], LF_KEPT_OUTPUT_SIZE);
+    return true;
 }
 
 lf_site_label lf_trial_site(const lf_subject *subject, const lf_program_trial *trial) {

@@ -42,6 +42,8 @@ typedef struct {
     // Filled by the program, if it gets there.
     bool reached;
     char routine[ABFT_ROUTINE_NAME_SIZE];
+    bool rounded_away; // its wrong result leaves a GPU's product as it is
+    // A survey tries the wrong result that lineflip has put here, and does not leave it.
     abft_operation operation;
 } abft_aim;
 
@@ -66,7 +68,9 @@ typedef struct {
 
     // Counted by the program. Operations that protection repeats have no numbers.
     _Atomic uint64_t operations[ABFT_UNIT_KINDS], flops[ABFT_UNIT_KINDS];
-    _Atomic uint64_t digest; // of some operands of each call, and their numbers
+    _Atomic uint64_t digest;    // of some operands of each call, and their numbers
+    _Atomic uint64_t gpu_calls; // that have been queued
+    _Atomic bool gpu_graphs;    // some went into a graph
 
     abft_mailbox mailbox;
     abft_aim aims[ABFT_UNIT_KINDS][ABFT_MOST_AIMS]; // in order of index

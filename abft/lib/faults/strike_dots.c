@@ -6,6 +6,7 @@
 #include "abft/lib/runtime/exceptions.h"
 
 #include <stdio.h>
+#include <string.h>
 
 // Reading operands makes the host wait, so only one call in so many adds to the digest.
 enum { CALLS_PER_SAMPLE = 32 };
@@ -31,10 +32,23 @@ static bool add_to_digest(abft_fault_plan *plan, const abft_queued_product *queu
     return ok;
 }
 
+static bool rehearse(const abft_dot_chain *chain, abft_aim *aim) {
+    abft_operation step = abft_dot_step(chain);
+    abft_dot_error error;
+    if (!aim->operation.wrong ||
+        memcmp(step.operands, aim->operation.operands, sizeof step.operands) != 0) {
+        aim->operation = step;
+        return true;
+    }
+    bool ok = abft_carry_dot_error(chain, (uint32_t)aim->operation.result, &error);
+    aim->rounded_away = ok && error.wrong == error.right;
+    return ok;
+}
+
 static bool hit(abft_fault_plan *plan, const abft_dot_chain *chain, abft_operation *operation,
                 abft_dot_error *error) {
     *operation = abft_dot_step(chain);
-    if (plan->mode == ABFT_TRANSIENT && !abft_ask(&plan->mailbox, operation, 1)) {
+    if (!abft_ask(&plan->mailbox, operation, 1)) {
         return false;
     }
     if (operation->hangs) {
@@ -47,8 +61,10 @@ bool abft_run_with_dot_faults(abft_fault_plan *plan, const abft_queued_product *
                               int (*multiply)(void *context), void *context, int *status) {
     unsigned kind = abft_dot_kind(queued->product);
     uint64_t flops = abft_cuda_flops(queued->product), count = flops / 2;
-    if (kind == ABFT_UNIT_KINDS || !count || plan->mode == ABFT_PERMANENT ||
-        !queued->memory->is_live(queued->stream)) {
+    bool live = queued->memory->is_live(queued->stream);
+    plan->gpu_calls++;
+    plan->gpu_graphs |= !live;
+    if (kind == ABFT_UNIT_KINDS || !count || plan->mode == ABFT_PERMANENT || !live) {
         *status = multiply(context);
         return true;
     }
@@ -62,7 +78,8 @@ bool abft_run_with_dot_faults(abft_fault_plan *plan, const abft_queued_product *
     for (abft_aim *aim = aims; ok && aim < end; aim++) {
         abft_dot_chain chain;
         ok = abft_open_dot_chain(&chain, queued, aim->index - first) &&
-             hit(plan, &chain, &aim->operation, &error);
+             (plan->mode == ABFT_SURVEY ? rehearse(&chain, aim)
+                                        : hit(plan, &chain, &aim->operation, &error));
         abft_close_dot_chain(&chain);
     }
     abft_restore_exceptions(held);

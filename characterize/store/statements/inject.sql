@@ -23,7 +23,7 @@ FROM source.inject_settings WHERE campaign_id = :source_campaign;
 INSERT OR IGNORE INTO main.inject_counts (campaign_id, scheme)
 SELECT :campaign, scheme FROM source.inject_counts WHERE campaign_id = :source_campaign;
 INSERT OR IGNORE INTO main.inject_trials
-SELECT :campaign, scheme, trial, outcome, site, module, routine, op, cycle, a, b, c, result
+SELECT :campaign, scheme, trial, outcome, site, module, routine, op, cycle, a, b, c, result, output
 FROM source.inject_trials WHERE campaign_id = :source_campaign;
 
 -- name: export_programs

@@ -70,6 +70,24 @@ near() {
     expect_exit 2 "not in bfloat16, as the program does" "$LINEFLIP" inject --design dotfp16 -- "$dot_victim"
     expect_exit 2 "does not compute dot products" "$LINEFLIP" inject --design fpubf16 -- "$dot_victim"
 
+    # Runs are spared where rounding hides the error or protection stands by, and nothing else changes.
+    right=$("$dot_victim" counted)
+    for counts in counted lost; do
+        rm -f runs
+        inject --bit-flips --trials 40 -o $counts.db -- "$dot_victim" $counts
+        runs=5 rows=0
+        while read -r scheme outcome result output; do
+            wanted=$(((result + 0x7fff + (result >> 16 & 1)) >> 16)) rows=$((rows + 1))
+            alarm=$(((wanted ^ right) >> 7 != 0))
+            [[ $scheme == abft || $counts == lost || $alarm == 1 ]] && runs=$((runs + (wanted != right)))
+            [[ $scheme == abft && $alarm == 1 ]] && wanted=$right
+            expect_equal "$( ((wanted == right)) && echo 'benign ' || printf 'silent 0x%08x' $wanted)" \
+                "$outcome $output" "$scheme with $result"
+        done < <(sqlite3 -tabs $counts.db "SELECT scheme, outcome, result, trim(output, char(10)) FROM program_trials")
+        expect_equal "80 $runs" "$rows $(wc -l <runs)" "trials and runs"
+        holds '$none.silent > $abft.silent and $abft.silent > 0 and $none.benign > 0'
+    done
+
     # A bit flip changes the bit that it names, and no other.
     inject --bit-flips --trial 1 --protect off -- "$dot_victim"
     expect_equal $((1 << $(jq -r '.site[7:-1]' result.json))) \

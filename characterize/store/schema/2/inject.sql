@@ -42,6 +42,7 @@ CREATE TABLE inject_trials (
     b TEXT,
     c TEXT,
     result TEXT,
+    output TEXT,            -- its end, if the run ended well and printed something else
     PRIMARY KEY (campaign_id, scheme, trial)
 ) WITHOUT ROWID;
 
@@ -52,7 +53,7 @@ SELECT campaign_id, scheme, trials, trials - hang - stopped - crash - benign - s
 FROM inject_counts JOIN inject_settings USING (campaign_id) JOIN campaigns USING (campaign_id);
 
 CREATE VIEW program_trials AS
-SELECT campaign_id, trial, scheme, outcome, site, module, routine, op, cycle, a, b, c, result,
+SELECT campaign_id, trial, scheme, outcome, site, module, routine, op, cycle, a, b, c, result, output,
        'lineflip inject --trial ' || trial || substr(command, length('lineflip inject ')) AS command
 FROM inject_trials JOIN campaigns USING (campaign_id);
 

@@ -5,8 +5,8 @@
 // A product whose workspace does not fit is halved, but not below this many elements.
 enum { SMALLEST_PIECE = 1 << 12 };
 
-// A flag in the host's memory is seen microseconds before a stream's end. That counts only for so
-// long, and only the stream tells of errors.
+// A flag in the host's memory is seen microseconds before a stream's end. A long wait gains nothing
+// from that, and only the stream tells of errors.
 #define SPIN_SECONDS 0.01
 
 static double seconds(void) {

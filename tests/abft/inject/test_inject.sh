@@ -81,7 +81,7 @@ near() {
             alarm=$(((wanted ^ right) >> 7 != 0))
             [[ $scheme == abft || $counts == lost || $alarm == 1 ]] && runs=$((runs + (wanted != right)))
             [[ $scheme == abft && $alarm == 1 ]] && wanted=$right
-            expect_equal "$( ((wanted == right)) && echo 'benign ' || printf 'silent 0x%08x' $wanted)" \
+            expect_equal "$( ((wanted == right)) && echo 'benign ' || printf 'silent 0x%08x' "$wanted")" \
                 "$outcome $output" "$scheme with $result"
         done < <(sqlite3 -tabs $counts.db "SELECT scheme, outcome, result, trim(output, char(10)) FROM program_trials")
         expect_equal "80 $runs" "$rows $(wc -l <runs)" "trials and runs"

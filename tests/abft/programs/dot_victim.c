@@ -43,7 +43,8 @@ static bool guard(abft_tally *tally, bool counted, uint32_t *result) {
     tally->counts[ABFT_COUNT_ALARMS] += counted && alarm;
     tally->gpu[ABFT_CUDA_BFLOAT16].calls[true] += counted;
     FILE *runs = fopen("runs", "a");
-    return runs && (fputc('\n', runs) != EOF) & (fclose(runs) == 0);
+    bool written = runs && fputc('\n', runs) != EOF;
+    return runs && fclose(runs) == 0 && written;
 }
 
 int main(int argc, char **argv) {

@@ -5,13 +5,15 @@
 #include "sim/method/values.h"
 
 METHOD void keep_probe(sweep_worker *w, const lf_task *probe) {
+    const lf_frame *frame = &w->clean->frames[probe->cycle];
     vec *kept = golden_at(w, probe->slot);
     size_t n = vectors(w);
     copy_value(kept, of_mask(&w->outcomes[LF_VALUE]), n);
-    copy_value(kept + value_stride(w), of_mask(&w->outcomes[LF_HANG]), n);
     for (uint32_t bit = 0; has_sink(w) && bit < w->program->result_bits; bit++)
-        copy_value(kept + (2 + bit) * value_stride(w), error_plane(w, bit), n);
-    store_probe(&w->clean->frames[probe->cycle].probes[probe->index], probe->slot);
+        copy_value(kept += value_stride(w), error_plane(w, bit), n);
+    if (frame->marks[w->program->first_state + probe->index / 2] & LF_CONTROL)
+        copy_value(kept + value_stride(w), of_mask(&w->outcomes[LF_HANG]), n);
+    store_probe(&frame->probes[probe->index], probe->slot);
 }
 
 // The lanes in which a bit that is carried into `cycle` is wrong.
@@ -95,12 +97,14 @@ METHOD bool is_probed(sweep_worker *w, uint32_t cycle) {
 }
 
 // Gives the `spare` lanes the outcomes of the probe at `slot`.
-METHOD void take_outcomes(sweep_worker *w, uint32_t slot) {
+METHOD void take_outcomes(sweep_worker *w, uint32_t slot, bool may_hang) {
     size_t n = vectors(w), stride = value_stride(w);
     const vec *kept = golden_at(w, slot);
     vec *lanes = of_mask(&w->spare);
+    const vec *hung = kept + (1 + (has_sink(w) ? w->program->result_bits : 0)) * stride;
+    for (size_t i = 0; may_hang && i < n; i++)
+        of_mask(&w->outcomes[LF_HANG])[i] |= lanes[i] & hung[i];
     for (size_t i = 0; i < n; i++) {
-        of_mask(&w->outcomes[LF_HANG])[i] |= lanes[i] & kept[stride + i];
         lanes[i] = lanes[i] & kept[i];
         of_mask(&w->outcomes[LF_VALUE])[i] |= lanes[i];
     }
@@ -109,7 +113,7 @@ METHOD void take_outcomes(sweep_worker *w, uint32_t slot) {
     for (uint32_t bit = 0; bit < w->program->result_bits; bit++) {
         vec *plane = error_plane(w, bit);
         for (size_t i = 0; i < n; i++)
-            plane[i] |= lanes[i] & kept[(2 + bit) * stride + i];
+            plane[i] |= lanes[i] & kept[(1 + bit) * stride + i];
     }
 }
 
@@ -126,7 +130,7 @@ METHOD void look_up_bit(sweep_worker *w, uint32_t cycle, uint32_t node) {
             any |= lanes[i] = wrong_lanes(own, i) & ~wrong_lanes(below, i) &
                               (wrong_lanes(above, i) ^ spread(!run));
         if (is_set(any))
-            take_outcomes(w, probe_slot(w, frame, node, run));
+            take_outcomes(w, probe_slot(w, frame, node, run), frame->marks[node] & LF_CONTROL);
     }
 }
 

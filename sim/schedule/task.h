@@ -10,9 +10,9 @@ typedef struct {
 } lf_reach;
 
 // Many one-cycle faults come down to one wrong stored bit in each lane. A probe follows an upset of
-// one bit in all lanes, and keeps its value lanes, its hang lanes and, for a sink, the lanes of
-// each wrong result bit, one after the other. Such faults then look their outcomes up. That is
-// exact, so it does not matter whether a probe has finished in time to be used.
+// one bit in all lanes, and keeps its value lanes, for a sink the lanes of each wrong result bit,
+// and for control its hang lanes, one after the other. Such faults then look their outcomes up.
+// That is exact, so it does not matter whether a probe has finished in time to be used.
 //
 // A fault in an adder adds or takes away a power of two. In the stored sum that is one wrong bit,
 // or else a run of them: the first, and those that its carry reaches. A probe with carry follows

@@ -151,6 +151,7 @@ struct lf_vector_engine {
 
     // The constants, the blocks, then each worker's scratch: a faulty slot is above any golden one.
     uint64_t *arena;
+    void *mapping; // holds the arena
     size_t arena_bytes, block_bytes;
     sweep_worker **workers;
     recording *blocks;

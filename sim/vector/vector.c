@@ -16,7 +16,7 @@ static const size_t BLOCK_BYTES_PER_THREAD = (size_t)320 << 20;
 enum { GPU_WAVES_PER_BATCH = 8 };
 // Its wave has the memory of this many threads.
 enum { GPU_MEMORY_SHARES = 16 };
-enum { MOST_BLOCKS = 128, LINE_BYTES = 64 };
+enum { MOST_BLOCKS = 128, LINE_BYTES = 64, HUGE_PAGE = 2 << 20 };
 
 static const vector_kernel *kernel_for(lf_engine engine) {
 #ifdef __x86_64__
@@ -127,17 +127,19 @@ static bool build_tables(lf_vector_engine *vector, lf_error *err) {
     return vector->tables != NULL;
 }
 
-// Only address space: pages are used as far as values are written.
+// Only address space: pages are used as far as values are written. It begins on a huge page, and so
+// then do the blocks' usual shares.
 static bool map_arena(lf_vector_engine *vector, size_t lines, lf_error *err) {
     if (lines > INT32_MAX)
         return LF_FAIL(err, "the design is too large for %u threads; use fewer",
                        vector->options->threads);
-    void *arena = mmap(NULL, lines * LINE_BYTES, PROT_READ | PROT_WRITE,
+    void *arena = mmap(NULL, lines * LINE_BYTES + HUGE_PAGE, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (arena == MAP_FAILED)
         return LF_FAIL(err, "cannot reserve %zu MiB for the simulator: %s",
                        lines * LINE_BYTES >> 20, strerror(errno));
-    vector->arena = arena;
+    vector->mapping = arena;
+    vector->arena = arena = (char *)arena + -(uintptr_t)arena % HUGE_PAGE;
     vector->arena_bytes = lines * LINE_BYTES;
     // Advice only: without huge pages the engine is slower, and no less right.
     (void)madvise(arena, vector->arena_bytes, MADV_HUGEPAGE);
@@ -168,15 +170,16 @@ static bool build_worker(lf_vector_engine *vector, unsigned thread, uint32_t scr
     w->error_planes =
         lf_calloc_aligned(program->result_bits, (size_t)vector->lines * LINE_BYTES, err);
     size_t words = lf_words(program->result_bits);
-    // Not cleared, so that only the sets that are used take memory.
+    // Not cleared, so that only what is used of them takes memory.
     size_t error_bytes = LF_MAX(words, 2 * (size_t)lf_level_count(program)) * vector->lines *
                          LINE_LANES * sizeof *w->errors;
     w->errors = aligned_alloc(LINE_BYTES, error_bytes);
-    return (w->errors || LF_FAIL(err, "out of memory")) && w->queue && w->error_planes &&
-           LF_NEW(w->faulty, nodes, err) && LF_NEW(w->touched, nodes, err) &&
+    w->forced = malloc(nodes * sizeof *w->forced);
+    w->edits =
+        malloc(((size_t)vector->network.holders.start[program->node_count] + 1) * sizeof *w->edits);
+    return ((w->errors && w->forced && w->edits) || LF_FAIL(err, "out of memory")) && w->queue &&
+           w->error_planes && LF_NEW(w->faulty, nodes, err) && LF_NEW(w->touched, nodes, err) &&
            LF_NEW(w->observed, nodes, err) && LF_NEW(w->carried, nodes, err) &&
-           LF_NEW(w->forced, nodes, err) &&
-           LF_NEW(w->edits, vector->network.holders.start[program->node_count], err) &&
            LF_NEW(w->wrong_bits, words, err) && LF_NEW(w->wrong_words, words, err);
 }
 
@@ -227,7 +230,7 @@ static void release_sweep_state(lf_vector_engine *vector) {
         free(block->golden);
     }
     if (vector->arena)
-        munmap(vector->arena, vector->arena_bytes);
+        munmap(vector->mapping, vector->arena_bytes + HUGE_PAGE);
     free(vector->workers);
     free(vector->blocks);
     free(vector->tables);

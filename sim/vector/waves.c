@@ -95,7 +95,7 @@ static bool list_probes(const sweep_job *job, recording *block, lf_error *err) {
                 return false;
             block->probes[block->probe_count++] =
                 (lf_task){LF_TASK_PROBE, index, cycle, .slot = block->next_slot};
-            block->next_slot += (uint32_t)size;
+            block->next_slot += (uint32_t)size - (marks[index / 2] & LF_CONTROL ? 0 : block->lines);
         }
     }
     return true;

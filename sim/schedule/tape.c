@@ -108,7 +108,7 @@ static formula refer_to(const builder *self, uint32_t node) {
 }
 
 static float cost_of(const builder *self, formula value) {
-    float cost = value.leaves[1] != 0;
+    float cost = value.leaves[1] ? 1.0F : 0.0F;
     for (int i = 0; i < 3; i++)
         cost += node_at(self, value.leaves[i]) ? node_at(self, value.leaves[i])->cost : 0;
     return cost;
@@ -246,12 +246,15 @@ static bool add_cycle(builder *self, uint32_t cycle, lf_error *err) {
     return ok;
 }
 
-static bool fits(const builder *self, size_t most_bytes) {
-    return self->next_register <= self->network->register_count &&
-           self->step_count * sizeof(lf_step) + self->home_count * sizeof(lf_home) <= most_bytes;
+static size_t bytes_so_far(const builder *self) {
+    return self->step_count * sizeof(lf_step) + self->home_count * sizeof(lf_home);
 }
 
-bool lf_tape_build(const lf_graph *graph, const lf_network *network, size_t most_bytes,
+static bool fits(const builder *self, size_t bytes) {
+    return self->next_register <= self->network->register_count && bytes_so_far(self) <= bytes;
+}
+
+bool lf_tape_build(const lf_graph *graph, const lf_network *network, size_t *spare_bytes,
                    lf_clean_run *clean, lf_error *err) {
     const lf_program *program = graph->program;
     lf_tape_free(clean);
@@ -266,9 +269,11 @@ bool lf_tape_build(const lf_graph *graph, const lf_network *network, size_t most
         ok = !is_data(first, node) || add_home(&self, node, false, take_register(&self), err);
     first->first_step = first->first_home = 0;
     first->end_home = (uint32_t)self.home_count;
-    for (uint32_t cycle = 1; ok && cycle < clean->last_end && fits(&self, most_bytes); cycle++)
+    for (uint32_t cycle = 1; ok && cycle < clean->last_end && fits(&self, *spare_bytes); cycle++)
         ok = add_cycle(&self, cycle, err);
-    if (!ok || !fits(&self, most_bytes))
+    if (ok && fits(&self, *spare_bytes))
+        *spare_bytes -= bytes_so_far(&self);
+    else
         lf_tape_free(clean);
     free(self.nodes);
     free(self.tables);

@@ -20,9 +20,9 @@ typedef struct lf_home {
     bool inverted;
 } lf_home;
 
-// Gives the run a tape of at most `most_bytes`, or none where it would not pay. Its frames are
-// marked.
-bool lf_tape_build(const lf_graph *graph, const lf_network *network, size_t most_bytes,
+// Gives the run a tape, unless that would not pay or takes more than `spare_bytes`, from which its
+// size is taken. The frames have been marked, and get LF_CARRIES here.
+bool lf_tape_build(const lf_graph *graph, const lf_network *network, size_t *spare_bytes,
                    lf_clean_run *clean, lf_error *err);
 
 // A run without a tape is fine.

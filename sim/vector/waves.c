@@ -101,14 +101,16 @@ static bool list_probes(const sweep_job *job, recording *block, lf_error *err) {
     return true;
 }
 
-// Only a fault that is over can leap.
+// Only a fault that is over can leap. The tape counts against the block's share.
 static bool build_tape(const sweep_job *job, recording *block, lf_error *err) {
     const lf_vector_engine *engine = job->engine;
     lf_tape_free(&block->clean);
     if (job->layout.sweep->duration >= block->clean.last_end || block->next_slot >= block->end)
         return true;
-    size_t room = (size_t)(block->end - block->next_slot) * LINE_LANES / 8;
-    return lf_tape_build(&engine->graph, &engine->network, room, &block->clean, err);
+    size_t line_bytes = LINE_LANES / 8, bytes = (block->end - block->next_slot) * line_bytes;
+    bool ok = lf_tape_build(&engine->graph, &engine->network, &bytes, &block->clean, err);
+    block->end = block->next_slot + (uint32_t)(bytes / line_bytes);
+    return ok;
 }
 
 static void record_block(sweep_job *job, sweep_worker *worker, recording *block) {

@@ -80,7 +80,7 @@ static bool take_shape(const char **at, size_t shape[2], size_t *dimensions, lf_
         if (!isdigit((unsigned char)**at))
             return damaged(err);
         if (*dimensions == 2)
-            return LF_FAIL(err, "the array has more than two dimensions");
+            return LF_FAIL(err, "the array has more than two dimensions; reshape it first");
         char *end = NULL;
         shape[*dimensions] = strtoull(*at, &end, 10);
         *at = end;

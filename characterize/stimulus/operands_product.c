@@ -37,8 +37,8 @@ bool lf_operands_of_product(const char *path_a, const char *path_b, const lf_ope
                              operation->name);
     lf_matrix a = {0}, b = {0};
     size_t words = lf_operand_set_words(operation);
-    bool ok = lf_matrix_read(path_a, operation->dot.element, &a, err) &&
-              lf_matrix_read(path_b, operation->dot.element, &b, err) &&
+    bool ok = lf_tensor_read(path_a, operation->dot.element, &a, err) &&
+              lf_tensor_read(path_b, operation->dot.element, &b, err) &&
               (a.columns == b.rows ||
                LF_FAIL(err, "%s has %zu columns, but %s has %zu rows (transpose it?)", path_a,
                        a.columns, path_b, b.rows)) &&

@@ -12,9 +12,11 @@ bool lf_workload_read(lf_workload *workload, const char *path_a, const char *pat
     const lf_matrix *a = &workload->a, *b = &workload->b;
     workload->path_a = lf_strdup(path_a, err);
     workload->path_b = lf_strdup(path_b, err);
+    __typeof__(&lf_matrix_read) read_matrix =
+        lf_is_blocked(&workload->blocking) ? lf_tensor_read : lf_matrix_read;
     if (!workload->path_a || !workload->path_b ||
-        !lf_matrix_read(workload->path_a, workload->format, &workload->a, err) ||
-        !lf_matrix_read(workload->path_b, workload->format, &workload->b, err))
+        !read_matrix(workload->path_a, workload->format, &workload->a, err) ||
+        !read_matrix(workload->path_b, workload->format, &workload->b, err))
         return false;
     if (a->columns != b->rows)
         return LF_FAIL(err,

@@ -34,6 +34,9 @@ np.save("a.npy", np.arange(40.0).reshape(1, 40) % 5)
 np.save("b.npy", np.full((40, 1), 2, np.float32))
 np.save("rows.npy", [[448.0] + [0] * 31 + [-0.5] + [0] * 31 + [0.25]])
 np.save("large.npy", np.full((1, 40), 500.0))
+np.save("small.npy", [[0.0] * 37 + [1e-4, 1e-4, 1]])
+np.save("raw.npy", np.full((1, 40), 0x38, np.uint8))
+np.savez("archive.npz", a=np.ones((1, 40)))
 PYTHON
 one=("${unit[@]}" --site 'operands.d_q_reg[0]' --cycle 0 --keep all)
 quietly "$LINEFLIP" characterize "${one[@]}" --matrix-a a.npy --matrix-b b.npy --operands 16 -o product.db
@@ -41,7 +44,12 @@ expect_equal '0x00000000|0x42f40000 0x42f40000|0x43200000' \
     "$(sqlite3 product.db 'SELECT DISTINCT c, golden FROM injections ORDER BY c' | xargs)" "0 to 122, and on to 160"
 quietly "$LINEFLIP" characterize "${one[@]}" --operands-file rows.npy -o rows.db
 expect_equal 0xc35fc000 "$(sqlite3 rows.db 'SELECT golden FROM injections')" "448 x -0.5 + 0.25"
-expect_exit 1 'large.npy: element [0, 0]' "$LINEFLIP" characterize "${one[@]}" --matrix-a large.npy --matrix-b b.npy
+for refusal in 'large.npy: element [0, 0]: 500 is too large for e4m3' 'small.npy: 2 of the 3 nonzero values round to 0' \
+    'raw.npy holds 8-bit integers' 'archive.npz: such a file is not read'; do
+    for command in characterize tune; do
+        expect_exit 1 "$refusal" "$LINEFLIP" $command --design dote4m3 --matrix-a "${refusal%%[: ]*}" --matrix-b b.npy
+    done
+done
 expect_exit 1 'transpose it' "$LINEFLIP" characterize "${one[@]}" --matrix-a b.npy --matrix-b b.npy
 expect_exit 1 'rows of 65 floats' "$LINEFLIP" characterize "${one[@]}" --operands-file a.npy
 

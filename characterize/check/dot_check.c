@@ -95,38 +95,46 @@ static void judge(checker *self, size_t count) {
     report->gave_up = report->hangs == report->sets;
 }
 
-// Sets `right` if the unit computes the operation with its operands read as such elements.
-static bool try_format(checker *self, lf_operation changed, lf_format element, lf_unit *unit,
-                       bool *right, lf_error *err) {
+// Sets `right` if the unit computes the operation with its operands read in these formats.
+static bool try_formats(checker *self, lf_operation changed, lf_format element,
+                        lf_format accumulator, lf_unit *unit, bool *right, lf_error *err) {
     uint32_t bits = changed.dot.terms * changed.dot.element.bits;
-    bool same = lf_same_format(element, changed.dot.element);
-    *right = bits % element.bits == 0 && bits / element.bits <= LF_MOST_TERMS;
+    bool same_element = lf_same_format(element, changed.dot.element);
+    bool same_accumulator = lf_same_format(accumulator, changed.dot.accumulator);
+    *right = bits % element.bits == 0 && bits / element.bits <= LF_MOST_TERMS &&
+             accumulator.bits == changed.dot.accumulator.bits;
     if (!*right)
         return true;
     changed.dot.terms = bits / element.bits;
     changed.dot.element = element;
-    changed.is_h100 &= same;
+    changed.dot.accumulator = accumulator;
+    changed.is_h100 &= same_element;
     if (!run_sets(self, &changed, unit, 0, PROBED_SETS, err))
         return false;
     for (size_t i = 0; *right && i < PROBED_SETS; i++)
         *right = is_right(&changed, self->operands + i * lf_operand_set_words(&changed),
                           self->results[i], &(uint64_t){0});
-    char name[LF_FORMAT_NAME_SIZE];
-    lf_format_name(element, name);
-    if (*right && same)
+    char of_element[LF_FORMAT_NAME_SIZE], of_sum[LF_FORMAT_NAME_SIZE];
+    lf_format_name(element, of_element);
+    lf_format_name(accumulator, of_sum);
+    if (*right && same_element && same_accumulator)
         lf_check_hint(self->report, "latency", "The results are right with `latency: %u`.",
                       changed.from);
     else if (*right)
         lf_check_hint(self->report, "format",
-                      "The results are right with `format: %s`, `terms: %u` and `latency: %u`.",
-                      name, changed.dot.terms, changed.from);
+                      "The results are right with `format: %s`, `terms: %u`, `accumulator: %s` and "
+                      "`latency: %u`.",
+                      of_element, changed.dot.terms, of_sum, changed.from);
     return true;
 }
 
-// Looks for the latency and the format of elements that the ports do not show.
+// Looks for the latency and the formats that the ports do not show.
 static bool try_others(checker *self, lf_error *err) {
     const lf_format elements[] = {LF_BFLOAT16, LF_BINARY16, LF_E4M3, LF_E5M2, LF_BINARY32};
     lf_operation changed = *self->options->operation;
+    lf_format given = changed.dot.accumulator;
+    const lf_format accumulators[] = {given, lf_same_format(given, LF_BINARY16) ? LF_BFLOAT16
+                                                                                : LF_BINARY16};
     uint32_t last = LF_MIN(changed.timeout, (uint32_t)FURTHER_CYCLES) + FURTHER_CYCLES;
     changed.done = LF_NET_1;
     bool ok = true, right = false;
@@ -134,8 +142,9 @@ static bool try_others(checker *self, lf_error *err) {
         changed.timeout = changed.from;
         lf_unit *unit = open_unit(self, &changed, err);
         ok = unit != NULL;
-        for (size_t i = 0; ok && !right && i < LF_COUNT_OF(elements); i++)
-            ok = try_format(self, changed, elements[i], unit, &right, err);
+        for (size_t sum = 0; sum < LF_COUNT_OF(accumulators); sum++)
+            for (size_t i = 0; ok && !right && i < LF_COUNT_OF(elements); i++)
+                ok = try_formats(self, changed, elements[i], accumulators[sum], unit, &right, err);
         lf_unit_close(unit);
     }
     return ok;

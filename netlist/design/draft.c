@@ -85,9 +85,10 @@ static bool write_format(const writer *w) {
     uint32_t width = operand->width;
     bool is_float = width == result->width && (width == 16 || width == 32 || width == 64);
     if (lf_dot_operand_width(w->netlist))
-        fputs("# Of a dot unit's elements. If it is wrong, check looks for the right one.\nformat: "
-              "bfloat16\n",
-              w->stream);
+        fprintf(w->stream,
+                "# Of a dot unit's elements. If it is wrong, check looks for the right one.\n"
+                "format: %s\n",
+                width % 16 ? "e4m3" : "bfloat16");
     else if (!is_float)
         fprintf(w->stream,
                 "# Not the width of an IEEE format, so these are raw words.\nformat: bits%u\n",
@@ -182,7 +183,8 @@ static void write_operations(const writer *w, const char *top, bool is_float) {
         fprintf(w->stream,
                 "# Add `arithmetic: h100` if the unit gives an H100's very bits.\n"
                 "operations:\n  dot: {terms: %u, accumulator: %s}\n",
-                vector / 16, port_for(w, LF_ROLE_RESULT)->width == 32 ? "binary32" : "binary16");
+                vector / (vector % 16 ? 8 : 16),
+                port_for(w, LF_ROLE_RESULT)->width == 32 ? "binary32" : "binary16");
         return;
     }
     if (!is_float) {

@@ -98,7 +98,8 @@ uint32_t lf_dot_operand_width(const lf_netlist *netlist) {
         count_ports(netlist, false, sum + 1, UINT32_MAX) != 2 ||
         count_ports(netlist, true, sum + 1, UINT32_MAX) != 0)
         return 0;
-    for (uint32_t width = 2 * sum; width <= 16 * LF_MOST_TERMS; width += 16)
+    for (uint32_t width = 2 * sum; width <= 16 * LF_MOST_TERMS;
+         width += width < 8 * LF_MOST_TERMS ? 8 : 16)
         if (count_ports(netlist, false, width, width) == 2)
             return width;
     return 0;

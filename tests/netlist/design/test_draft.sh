@@ -31,6 +31,7 @@ expect_exit 0 "Nothing was compared with IEEE 754" "$LINEFLIP" check --design ra
 expect_equal 0 "$("$LINEFLIP" check --design raw.yaml --json | jq .compared)" "sets compared"
 
 # A dot unit. Its ports show neither the format nor the latency, so check must find both.
+format_hint() { ("$LINEFLIP" check --design "$1" --operands 100 || true) | tr '\n' ' ' | grep -o 'The results are right[^.]*\.'; }
 cat >dot.v <<'END'
 module unit (input clock, input [63:0] left, right, input [31:0] addend, output reg [31:0] sum);
   wire [31:0] late;
@@ -42,9 +43,22 @@ END
 for line in 'left: a, right: b, addend: c' 'dot: {terms: 4, accumulator: binary32}'; do
     grep -qF "$line" dot.yaml || fail "no '$line' in: $(cat dot.yaml)"
 done
-expect_exit 1 '`format: e5m2`, `terms: 8` and `latency: 6`' "$LINEFLIP" check --design dot.yaml --operands 100
+expect_equal 'The results are right with `format: e5m2`, `terms: 8`, `accumulator: binary32` and `latency: 6`.' \
+    "$(format_hint dot.yaml)" "the hint"
 sed -i 's/bfloat16/e5m2/; s/terms: 4/terms: 8/; s/latency: 1/latency: 6/' dot.yaml
 expect_exit 0 "dot" "$LINEFLIP" check --design dot.yaml --operands 1000
+
+# An odd number of bytes, summed in bfloat16.
+cat >odd.v <<'END'
+module unit (input clock, input [39:0] left, right, input [15:0] addend, output [15:0] sum);
+  wire [31:0] wide;
+  dot #(5, 2, 1, 13, 13) inner (clock, {216'b0, left}, {216'b0, right}, {addend, 16'b0}, wide);
+  assign sum = wide[31:16];
+endmodule
+END
+"$LINEFLIP" check --init odd.v "$LINEFLIP_SOURCE_DIR/netlist/rtl/dot/dot.v" >odd.yaml
+expect_equal 'The results are right with `format: e5m2`, `terms: 5`, `accumulator: bfloat16` and `latency: 5`.' \
+    "$(format_hint odd.yaml)" "the hint"
 
 expect_exit 1 'rtl/inner.f:2: the environment variable $NAME' env -u NAME "$LINEFLIP" check --init -f all.f
 echo '-f all.f' >all.f

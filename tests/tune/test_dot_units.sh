@@ -76,16 +76,22 @@ expect_exit 0 "already finished" bash -c "\"\$LINEFLIP\" ${stored#lineflip } -o 
 expect_equal 2 "$(sqlite3 whole.db 'SELECT count(DISTINCT threshold) FROM thresholds')" "thresholds"
 
 # As a user's own unit, the same gates are their own model, and must give the same figures.
+# The guard knows only an H100's arithmetic, so it is left out.
 printf '%s\n' "sources: $LINEFLIP_BUILD_DIR/share/lineflip/designs/dote4m3.json" 'clock: clk_i' 'format: e4m3' \
     'latency: 5' 'result: result_o' 'drive: [{cycle: 0, set: {a_i: a, b_i: b, c_i: c}}]' \
     'operations: {dot: {terms: 32, accumulator: binary32}}' >own.yaml
-figures() { "$LINEFLIP" "$@" --size 33 --calibrate 3 --json | sed -E 's/"h100": ?(true|false)//'; }
+figures() {
+    "$LINEFLIP" "$@" --size 33 --calibrate 3 --json | jq 'del(.. | (.h100, .guard, .setting, .recommendation)?) |
+        del(.. | objects | select(.scheme == "abft" or .scheme == "adaptive"))'
+}
 for command in "tune --trials 1000 --clean-runs 3" "compare --trials 200 --faults 2 --result-format bfloat16"; do
     read -ra words <<<"$command"
     figures "${words[@]}" --design dote4m3 >modelled.json
     figures "${words[@]}" --design own.yaml >own.json
     cmp modelled.json own.json || fail "$command differs on a user's unit"
 done
+expect_equal false "$("$LINEFLIP" compare --design own.yaml --size 4 --trials 1 --json | jq .guard)" "the guard of another unit"
+expect_exit 2 'arithmetic: h100' "$LINEFLIP" tune --design own.yaml --profile own.profile
 
 # The guard is quiet on truncated sums of one sign, and repairs every flip of a sign or an exponent.
 for design in dotbf16 dotfp16 dote4m3 dote5m2; do

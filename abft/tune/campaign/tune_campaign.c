@@ -129,7 +129,7 @@ static bool open_source(lf_tune_campaign *self, lf_notify notify, lf_error *err)
     if (request->profile && !(lf_is_blocked(blocking) ? lf_guard_covers(blocking)
                                                       : lf_library_has_format(request->format)))
         return LF_FAIL_USAGE(err, "--profile is for libabft, which needs binary64 or binary32, or "
-                                  "a dot unit with an H100's formats and terms");
+                                  "a dot unit with `arithmetic: h100`");
     return lf_injector_open(&self->injector, err) &&
            lf_tune_check(&request->tune, request->format, err);
 }

@@ -27,9 +27,9 @@ typedef struct {
 // The library's name for a format of an H100.
 abft_cuda_format lf_guard_format(lf_format format);
 
-// The library knows the formats and blocks of an H100.
+// The library's bounds are those of an H100's arithmetic. A coarser unit would always exceed them.
 static inline bool lf_guard_covers(const lf_blocking *blocking) {
-    return lf_is_h100_dot(blocking->dot);
+    return lf_is_h100_dot(blocking->dot) && !blocking->own;
 }
 
 // Replaces what `checks` held; start from {0}. The product is computed, and must outlast them.

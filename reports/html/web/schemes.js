@@ -19,9 +19,13 @@ const PROTECTIONS = {
     abft_multi: 'Row and column checksums repair several elements.',
 };
 
-// For a dot unit with an H100's formats and terms, the setting says that `abft` is another scheme.
-const meaningOf = row => (row.scheme === 'abft' && row.setting.includes('guard')
+// For a dot unit with an H100's arithmetic, the setting says that `abft` is another scheme.
+const isGuard = row => row.scheme === 'abft' && row.setting.includes('guard');
+const meaningOf = row => (isGuard(row)
     ? 'libabft’s guard of tensor cores recomputes the columns whose weighted sums are off.' : PROTECTIONS[row.scheme]);
+
+const protectionDefinitions = rows => Object.keys(PROTECTIONS).flatMap(scheme => [...new Map(rows.filter(row => row.scheme === scheme)
+    .map(row => [isGuard(row) ? 'abft, as the guard' : scheme, meaningOf(row)]))]);
 
 const factor = number => `×\u00a0${number.toFixed(2)}`;
 const silentRate = row => row.silent / row.trials;
@@ -64,7 +68,7 @@ function comparisonFigure({title: name, rows, first: {trials, tolerance}}) {
 function schemesSection({data}) {
     return section('schemes', 'Protection schemes',
         note('Every comparison, whatever the menus say. Each runs one matrix product under the same faults, protected in these ways:'),
-        definitions(Object.entries(PROTECTIONS)),
+        definitions(protectionDefinitions(data.comparisons.flatMap(comparison => comparison.rows))),
         note('Corruption is silent if the product is delivered with an element off by more than the tolerance. There is no result if the ',
             'unit hangs, or the scheme gives up because a rerun is wrong again. A scheme that computes more is also struck more often: ',
             'its exposure is its site-cycles over those of the unprotected product.'),

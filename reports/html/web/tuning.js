@@ -8,6 +8,17 @@ const SCHEMES = [
     {key: 'paper', name: 'Plain checksums', meaning: 'The textbook scheme: plain sums and one fixed number. Commands call it “paper”.'},
 ].map((scheme, i) => ({...scheme, ...LINES[i], line: true}));
 
+// A dot unit has no constant or rigorous scheme, and its adaptive one is another check.
+const isGuarded = tuning => isBlocked(tuning) && Boolean(tuning.recommended_kind);
+const GUARD = ['Adaptive, of a dot unit', 'libabft’s guard of tensor cores. It checks a weighted sum of each column, against a threshold that ' +
+    'follows the data, times a factor. It repairs only an element that is further off than rounding can take it.'];
+const schemesOf = points => SCHEMES.filter(scheme => points.some(point => point.scheme === scheme.key));
+
+function schemeDefinitions(tunings) {
+    const shown = schemesOf(tunings.flatMap(tuning => tuning.points.filter(point => !isGuarded(tuning) || point.scheme === 'paper')));
+    return [...(tunings.some(isGuarded) ? [GUARD] : []), ...shown.map(scheme => [scheme.name, scheme.meaning])];
+}
+
 const thresholdText = (scheme, value) => (scheme === 'adaptive' || scheme === 'rigorous' ? `×\u00a0${amount(value)}` : amount(value));
 const recommendation = tuning => `${tuning.recommended_kind} ${thresholdText(tuning.recommended_kind, tuning.recommended_value)}`;
 const falseAlarmRate = point => ratio(point.false_alarms, point.clean_runs);
@@ -45,7 +56,8 @@ function applyAdvice(tunings, tuning) {
     return [html('h3', null, `How to apply ${recommendation(tuning)}`),
         note(kindOrigin(tuning), recommendation(loosest) !== recommendation(tuning) &&
             ` One profile serves all sizes of the command, so it starts from the loosest: ${recommendation(loosest)}, of tuning ${loosest.id}.`,
-        isBlocked(tuning) ? ` The first command tries the threshold in other shapes and writes a profile for a GPU’s ${tuning.format} alone`
+        isBlocked(tuning) ? ` A profile applies only to a GPU’s products of ${tuning.format}; --result-format chooses the latter. ` +
+            'The first command tries the threshold in other shapes and writes one'
             : ' These figures are for a model with sequential sums. The first command tries the threshold on your BLAS at real sizes and writes a profile',
         ', which may hold another value; it prints the one that it wrote. The second protects a program with that profile.'),
         commandLine(`${tuning.command} --profile abft.profile`), commandLine('lineflip run --profile abft.profile -- ./program')];
@@ -64,7 +76,7 @@ function sweepPlot(tuning, points, xAxis, yAxis, position, bounds) {
             SCHEMES.map(scheme => polyline(points.filter(point => point.scheme === scheme.key).map(at), scheme)),
             chosen && marker(...at(chosen), standing(tuning))];
     });
-    return [legend(SCHEMES), chart];
+    return [legend(schemesOf(points)), chart];
 }
 
 // Zero has no place on a logarithmic axis, so it takes the decade below the least rate there can be.
@@ -123,7 +135,7 @@ function tuningDetail({data, study, tunings, tuning}) {
         {title: 'Worst missed error', cell: point => (point.missed > 0 ? amount(point.worst_missed) : '–')}];
     return [
         study && !tunedAs(tuning, study) && warning(`This tuning is for another design or kind of fault than study ${study.id}.`),
-        note(`Tuning ${tuning.title}. Shares are of the value errors. If no check fires, `,
+        note(`Tuning ${tuning.title}. Shares are of the value errors. If ${isGuarded(tuning) ? 'nothing is repaired' : 'no check fires'}, `,
             `an error is missed when the product is off by more than ${amount(tuning.tolerance)}, and tolerated when by less; `,
             'the rest leave the product as it was.', tuning.approximate > 0 &&
             ' It is approximate: the errors are stored ones, or the design’s results are not all IEEE 754’s.'),
@@ -147,8 +159,8 @@ function tuningSection(view) {
     return section('thresholds', 'ABFT thresholds',
         note('Algorithm-based fault tolerance (ABFT) checks a matrix product against checksums of its rows and columns; libabft is the ',
             'library that does it for a program. Rounding makes the sums differ a little, so a check fires only above a threshold. ',
-            'One that is too low raises false alarms, and one that is too high misses errors. There are four schemes:'),
-        definitions(SCHEMES.map(scheme => [scheme.name, scheme.meaning])),
+            'One that is too low raises false alarms, and one that is too high misses errors. These are the schemes:'),
+        definitions(schemeDefinitions(view.data.tunings)),
         note('Every tuning is listed. A tuning strikes all operations of a product, whatever the Operation menu says.'),
         table(columns, view.data.tunings), html('h3', null, 'Kinds of threshold, side by side'),
         menu('tuning', 'Tuning', view.tunings, view.tuning), tuningDetail(view));

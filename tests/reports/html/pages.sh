@@ -23,6 +23,10 @@ quietly tune "${fpu[@]}" --size 4,6 --trials 1000 --clean-runs 1000 -o fpu.db
 quietly tune "${fpu[@]}" --size 6 --trials 1000 --clean-runs 1000 --fma --kind constant -o fpu.db
 quietly compare "${fpu[@]}" --size 4 --trials 100 --permanent shared -o fpu.db
 quietly inject --threads 1 --trials 200 -o fpu.db -- "$LINEFLIP_BUILD_DIR/test-bin/abft_victim"
+dot=(--design dote4m3 --threads 1 -o dot.db)
+quietly characterize "${dot[@]}" --operands 4
+quietly tune "${dot[@]}" --size 8 --trials 500 --clean-runs 100
+quietly compare "${dot[@]}" --size 8 --trials 100
 
 # As the first release stored them: no conditions, no intervals of modules, and a wrong opcode let through.
 cp stuck.db old.db
@@ -60,7 +64,7 @@ frame() {
 
 frames=()
 upsets=(--upset-rate 0.01 --load 50%)
-for name in plain half old edited busy listed; do
+for name in plain half old edited busy listed dot; do
     page $name $name.db
 done
 page fpu fpu.db "${upsets[@]}"
@@ -157,6 +161,8 @@ holds fpu '.thresholds | index($detected)' --arg detected "$(sqlite3 fpu.db \
     "SELECT printf('%.1f %%', 100.0 * detected / value_errors) FROM thresholds WHERE tuning_id = 2")"
 holds fpu 'card("silent corruption") | contains($lost)' --arg lost "$(sqlite3 fpu.db \
     "SELECT printf('%.1f %% of its products gave no', 100.0 * (failed + hang) / trials) FROM comparisons WHERE scheme = 'abft'")"
+holds dot '(.terms | ["Adaptive, of a dot unit", "abft, as the guard", "Plain checksums", "abft_multi"] - . == [] and
+    . - ["Adaptive", "Constant", "Rigorous", "abft"] == .), (.apply[0] | test("--design dote4m3 .*--profile"))'
 
 # Before and after.
 holds tenth '.sections[1] == "change" and (.findings[0] | startswith("−90.0 %"))'

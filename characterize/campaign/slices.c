@@ -8,10 +8,16 @@
 // stays in one piece even if that is a few times too long.
 enum { MOST_GROWTH = 4, WHOLE_CYCLE_STRETCH = 3 };
 
-static double guess_injections_per_second(const lf_unit_options *settings) {
+static double guess_injections_per_second(const lf_unit_options *settings, const lf_sweep *sweep) {
     if (settings->engine == LF_ENGINE_CUDA)
         return 1e11;
-    return (settings->engine == LF_ENGINE_REFERENCE ? 1e3 : 1e7) * settings->threads;
+    // One-cycle faults in a pipeline. Each slice records the fault-free run again.
+    bool is_quick = sweep->duration == 1 && settings->operation->done == LF_NET_1 &&
+                    !sweep->scenario && settings->design->alarm_count == 0;
+    return (settings->engine == LF_ENGINE_REFERENCE ? 1e3
+            : is_quick                              ? 5e7
+                                                    : 1e7) *
+           settings->threads;
 }
 
 lf_slicer lf_slicer_start(const lf_unit *unit, const lf_sweep *whole, double seconds) {
@@ -20,7 +26,7 @@ lf_slicer lf_slicer_start(const lf_unit *unit, const lf_sweep *whole, double sec
     uint64_t cycles = last > whole->first_cycle ? last - whole->first_cycle + 1 : 1;
     return (lf_slicer){.sites = whole->site_count,
                        .strikes = cycles * whole->site_count,
-                       .size = seconds * guess_injections_per_second(settings) /
+                       .size = seconds * guess_injections_per_second(settings, whole) /
                                (double)whole->operand_count};
 }
 

@@ -58,7 +58,8 @@ function applyAdvice(tunings, tuning) {
             ` One profile serves all sizes of the command, so it starts from the loosest: ${recommendation(loosest)}, of tuning ${loosest.id}.`,
         isBlocked(tuning) ? ` A profile applies only to a GPU’s products of ${tuning.format}; --result-format chooses the latter. ` +
             'The first command tries the threshold in other shapes and writes one'
-            : ' These figures are for a model with sequential sums. The first command tries the threshold on your BLAS at real sizes and writes a profile',
+            : ' These figures are for a model with sequential sums.' +
+               ' The first command tries the threshold on your BLAS at real sizes and writes a profile',
         ', which may hold another value; it prints the one that it wrote. The second protects a program with that profile.'),
         commandLine(`${tuning.command} --profile abft.profile`), commandLine('lineflip run --profile abft.profile -- ./program')];
 }

@@ -15,6 +15,15 @@ typedef struct {
     bool used;      // else the node is no table
 } lf_lut;
 
+// The value of a table with these bits, in each of 64 lanes.
+static inline uint64_t lf_look_up(unsigned bits, uint64_t a, uint64_t b, uint64_t c) {
+    uint64_t value = 0;
+    for (unsigned row = 0; row < 8; row++)
+        value |= -(uint64_t)(bits >> row & 1) & (row & 1 ? a : ~a) & (row & 2 ? b : ~b) &
+                 (row & 4 ? c : ~c);
+    return value;
+}
+
 typedef struct {
     lf_lut *tables;   // [node]
     lf_lists readers; // tables, ascending, each once

@@ -49,11 +49,7 @@ static void find_flips(const lf_network *network, const lf_table_pair *pair, uin
                 if (table->in[i] && table->in[i] == first_in[j])
                     in[i] = columns[j];
         }
-        flips[which] = 0;
-        for (unsigned row = 0; row < 8; row++)
-            if ((table->bits ^ pair->bits[which]) >> row & 1)
-                flips[which] |= (row & 1 ? in[0] : ~in[0]) & (row & 2 ? in[1] : ~in[1]) &
-                                (row & 4 ? in[2] : ~in[2]);
+        flips[which] = lf_look_up(table->bits ^ pair->bits[which], in[0], in[1], in[2]);
     }
 }
 

@@ -50,14 +50,6 @@ static formula just(uint32_t leaf) {
     return (formula){{leaf}, FIRST_LEAF};
 }
 
-static uint8_t look_up(unsigned bits, const uint8_t in[3]) {
-    unsigned value = 0;
-    for (unsigned row = 0; row < 8; row++)
-        value |= -(bits >> row & 1) & (row & 1 ? in[0] : ~in[0]) & (row & 2 ? in[1] : ~in[1]) &
-                 (row & 4 ? in[2] : ~in[2]);
-    return (uint8_t)value;
-}
-
 static formula without_idle_leaves(formula whole) {
     formula kept = {0};
     uint8_t in[3] = {0};
@@ -67,7 +59,7 @@ static formula without_idle_leaves(formula whole) {
             kept.leaves[count++] = whole.leaves[i];
         }
     }
-    kept.bits = look_up(whole.bits, in);
+    kept.bits = (uint8_t)lf_look_up(whole.bits, in[0], in[1], in[2]);
     return kept;
 }
 
@@ -86,9 +78,9 @@ static bool compose(uint8_t bits, const formula parts[3], formula *whole) {
             whole->leaves[at] = parts[part].leaves[i];
             in[i] = columns[at];
         }
-        values[part] = look_up(parts[part].bits, in);
+        values[part] = (uint8_t)lf_look_up(parts[part].bits, in[0], in[1], in[2]);
     }
-    whole->bits = look_up(bits, values);
+    whole->bits = (uint8_t)lf_look_up(bits, values[0], values[1], values[2]);
     *whole = without_idle_leaves(*whole);
     return true;
 }

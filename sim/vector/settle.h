@@ -120,14 +120,6 @@ static void force_table(sweep_worker *w, uint32_t node, uint8_t bits,
     widen_queue(w, node, node);
 }
 
-static uint64_t look_up_word(unsigned bits, uint64_t a, uint64_t b, uint64_t c) {
-    uint64_t value = 0;
-    for (unsigned row = 0; row < 8; row++)
-        value |= -(uint64_t)(bits >> row & 1) & (row & 1 ? a : ~a) & (row & 2 ? b : ~b) &
-                 (row & 4 ? c : ~c);
-    return value;
-}
-
 static __attribute__((noinline)) void apply_edited_table(sweep_worker *w, uint32_t node,
                                                          const vec *a, const vec *b, const vec *c,
                                                          vec *out) {
@@ -142,8 +134,8 @@ static __attribute__((noinline)) void apply_edited_table(sweep_worker *w, uint32
     for (; link != 0; link = w->edits[link - EDITED].next) {
         const table_edit *edit = &w->edits[link - EDITED];
         uint32_t word = edit->forced->word;
-        uint64_t edited = look_up_word(edit->bits, ((const uint64_t *)a)[word],
-                                       ((const uint64_t *)b)[word], ((const uint64_t *)c)[word]);
+        uint64_t edited = lf_look_up(edit->bits, ((const uint64_t *)a)[word],
+                                     ((const uint64_t *)b)[word], ((const uint64_t *)c)[word]);
         value.words[word] ^= (value.words[word] ^ edited) & edit->forced->lanes;
     }
     copy_value(out, of_mask(&value), w->vectors);

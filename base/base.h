@@ -4,6 +4,7 @@
 #define BASE_BASE_H
 
 #include "base/clock.h"
+#include "base/clones.h"
 #include "base/dot.h"
 #include "base/error.h"
 #include "base/file.h"

@@ -1,5 +1,7 @@
 #include "characterize/campaign/bit_counter.h"
 
+#include "base/base.h"
+
 #include <string.h>
 
 typedef uint64_t ways __attribute__((vector_size(8 * LF_COUNTER_WAYS), may_alias, aligned(8)));
@@ -25,8 +27,8 @@ static inline __attribute__((always_inline)) void add_pairs(ways *plane, ways *r
     }
 }
 
-LF_WIDEST_VECTORS static void add_words(lf_bit_counter *counter, const uint64_t *words,
-                                        const uint8_t *weights) {
+LF_CLONED_FOR("avx512f", "avx2")
+static void add_words(lf_bit_counter *counter, const uint64_t *words, const uint8_t *weights) {
     uint64_t wide[64], any = 0;
 #pragma omp simd reduction(| : any)
     for (size_t i = 0; i < 64; i++)

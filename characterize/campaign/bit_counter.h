@@ -5,19 +5,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __x86_64__
-#define LF_WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define LF_WIDEST_VECTORS
-#endif
-
 enum { LF_COUNTER_WAYS = 8, LF_COUNTER_PLANES = 16 };
 
 // Start from zeros.
 typedef struct {
-    _Alignas(
-        64) uint64_t planes[LF_COUNTER_PLANES][LF_COUNTER_WAYS]; // [binary digit][way]: 64 counts
-    uint64_t most;                                               // no count in the planes is higher
+    // [binary digit][way]: 64 counts.
+    _Alignas(64) uint64_t planes[LF_COUNTER_PLANES][LF_COUNTER_WAYS];
+    uint64_t most; // no count in the planes is higher
     uint64_t totals[64];
 } lf_bit_counter;
 

@@ -143,10 +143,9 @@ static inline uint64_t as_binary64(uint64_t integer) {
 }
 
 // Finds each lane's place in `shapes`. Returns the lanes whose errors have no bin there.
-LF_WIDEST_VECTORS static uint64_t find_shapes(const lf_histogram *histogram,
-                                              const uint64_t *restrict golden,
-                                              const uint64_t *restrict errors,
-                                              uint64_t *restrict places) {
+LF_CLONED_FOR("avx512f", "avx2")
+static uint64_t find_shapes(const lf_histogram *histogram, const uint64_t *restrict golden,
+                            const uint64_t *restrict errors, uint64_t *restrict places) {
     const uint64_t least_normal = histogram->least_normal, infinity = histogram->infinity;
     const uint64_t fraction = histogram->is_float ? least_normal - 1 : 0,
                    widening = histogram->widening;

@@ -9,12 +9,6 @@
 #include <math.h>
 #include <string.h>
 
-#ifdef __x86_64__
-#define LF_WIDE_VARIANTS __attribute__((target_clones("fma", "default")))
-#else
-#define LF_WIDE_VARIANTS
-#endif
-
 typedef enum { LF_ADD, LF_SUB, LF_MUL, LF_FMA, LF_DOT, LF_ARITHMETIC_COUNT } lf_arithmetic;
 
 extern const char *const lf_arithmetic_names[LF_ARITHMETIC_COUNT];

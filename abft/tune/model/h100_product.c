@@ -16,8 +16,8 @@ static inline double power_of(double value, double least_normal) {
 }
 
 // Adds one block to TILE sums. `a` is that block of their row.
-LF_WIDE_VARIANTS static void add_block(lf_format format, const double *a, const tile *b,
-                                       double *sums) {
+LF_CLONED_FOR("fma")
+static void add_block(lf_format format, const double *a, const tile *b, double *sums) {
     double least_normal = lf_least_normal(format), kept = format.bits == 8 ? 0x1p13 : 0x1p25;
     double last_place = format.bits == 8 ? 0x1p-13 : 0x1p-23, scales[TILE];
     int32_t terms[TILE] = {0};

@@ -129,8 +129,9 @@ lf_chain lf_product_chain(const lf_product *product, lf_stage stage, size_t inde
 }
 
 // sums += a * b. Each element keeps its own order of operations, so vectors change no bit.
-LF_WIDE_VARIANTS static void accumulate(lf_format format, bool fused, double *sums, double a,
-                                        const double *b, size_t count) {
+LF_CLONED_FOR("fma")
+static void accumulate(lf_format format, bool fused, double *sums, double a, const double *b,
+                       size_t count) {
     // NOLINTNEXTLINE(bugprone-branch-clone): the check does not look inside OpenMP loops
     if (format.bits == 64 && fused) {
 #pragma omp simd

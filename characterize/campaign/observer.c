@@ -93,7 +93,7 @@ static void offer_to_sample(lf_observer *observer, const lf_group *group, uint64
         record[1] = 64 * block + lowest_lane(lanes);
         record[2] = strike;
         lf_group_result(group, record[1] - observer->first - group->first_operand,
-                        observer->result_words, record + 3);
+                        observer->result_words, record + LF_SAMPLE_NUMBERS);
         if (++candidates->count == candidates->capacity)
             lf_sampler_take(&observer->sampler, candidates);
     }
@@ -185,7 +185,7 @@ static void offer_span(lf_observer *observer, const lf_group *group, uint64_t st
                         (start + lowest_lane(times));
             record[1] = operand;
             record[2] = strike;
-            lf_group_result(group, 0, observer->result_words, record + 3);
+            lf_group_result(group, 0, observer->result_words, record + LF_SAMPLE_NUMBERS);
             if (++candidates->count == candidates->capacity)
                 lf_sampler_take(&observer->sampler, candidates);
         }

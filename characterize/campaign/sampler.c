@@ -11,7 +11,7 @@ enum { BAND_BITS = 6, BANDS = 64 << BAND_BITS };
 enum { SORT_BITS = 16 };
 
 size_t lf_sample_size(uint32_t result_bits) {
-    return LF_MIN(USUAL_SIZE, MOST_WORDS / (3 + lf_words(result_bits)));
+    return LF_MIN(USUAL_SIZE, MOST_WORDS / (LF_SAMPLE_NUMBERS + lf_words(result_bits)));
 }
 
 bool lf_sampler_create(lf_sampler *sampler, const lf_operation *operation, lf_error *err) {

@@ -6,6 +6,8 @@
 #include <string.h>
 
 enum { MOST_BLOCK_ENTRIES = 64, USUAL_BLOCK_BYTES = 2000, MOST_DIGITS = 20 };
+_Static_assert(USUAL_BLOCK_BYTES < MOST_BLOCK_ENTRIES * LF_SAMPLE_NUMBERS * MOST_DIGITS,
+               "block_positions must count all the entries of a block");
 
 static size_t entry_words(const lf_stored_sample *sample) {
     return LF_SAMPLE_NUMBERS + lf_words(sample->result_bits);
@@ -141,7 +143,7 @@ bool lf_stored_sample_write(lf_stored_sample *sample, lf_error *err) {
     const lf_value *run = LF_VALUES(LF_INTEGER(sample->run));
     // A reader copies the whole block for each field that it takes from it.
     size_t widest = LF_SAMPLE_NUMBERS * MOST_DIGITS + result_bytes(sample);
-    size_t at_once = LF_MIN(1 + USUAL_BLOCK_BYTES / widest, MOST_BLOCK_ENTRIES);
+    size_t at_once = 1 + USUAL_BLOCK_BYTES / widest;
     char *room = NULL;
     if (!lf_store_execute(sample->store, "DELETE FROM main.sample_rows WHERE run_id = ?", run,
                           err) ||

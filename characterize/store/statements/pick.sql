@@ -12,6 +12,7 @@ WHERE :run IN (0, run_id) AND coalesce(:op, op) = op AND coalesce(:fault, fault)
 ORDER BY run_id;
 
 -- name: pick_from_sample
+-- The view comes by priority, and ORDER BY would unpack the whole sample first.
 SELECT * FROM (SELECT *, 'value' AS outcome FROM sample)
 WHERE run_id = :run AND (:a IS NULL OR a = :a) AND (:b IS NULL OR b = :b) AND (:c IS NULL OR c = :c)
   AND (:site IS NULL OR site = :site) AND (:outcome IS NULL OR outcome = :outcome)

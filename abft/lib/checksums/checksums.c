@@ -35,9 +35,7 @@ bool abft_checksums_plan(abft_checksums *checksums, const abft_product *product,
     // Each thread has tables of its own, which small partitions and thin matrices make large.
     abft_tables measured;
     size_t size = lay_out(checksums, &measured, NULL);
-    threads = abft_min(abft_min(threads, ABFT_MOST_THREADS),
-                       abft_min(elements / ABFT_ELEMENTS_PER_SHARE, elements / (3 * size + 1)));
-    checksums->threads = threads ? threads : 1;
+    checksums->threads = abft_shares_for(elements, abft_min(threads, elements / (3 * size + 1)));
     if (!abft_reserve(&checksums->memory, size, checksums->threads * sizeof(double)) ||
         !abft_reserve(&checksums->shares, checksums->threads, sizeof(abft_tables))) {
         return false;

@@ -2,6 +2,7 @@
 #include "abft/lib/preload/process.h"
 
 #include "abft/lib/preload/record.h"
+#include "abft/lib/runtime/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +13,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 static struct {
@@ -33,12 +33,6 @@ static _Thread_local struct {
     abft_stripe *stripe;
     uint64_t last_seen;
 } thread;
-
-static uint64_t nanoseconds(void) {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 static pthread_once_t started = PTHREAD_ONCE_INIT;
 
@@ -120,7 +114,7 @@ static void map_shared_tally(void) {
 // Otherwise the parent's calls would be logged twice.
 static void forget_parent(void) {
     process.forked = true;
-    process.gpu_seen = process.birth = nanoseconds();
+    process.gpu_seen = process.birth = abft_nanoseconds();
     thread.stripe = NULL;
     thread.last_seen = 0;
     for (unsigned i = 0; i < ABFT_COUNTS; i++) {
@@ -134,7 +128,7 @@ static void release_handle(void *handle) {
 
 static void start(void) {
     process.profiles[ABFT_BINARY64] = process.profiles[ABFT_BINARY32] = abft_profile_default();
-    process.gpu_seen = process.birth = nanoseconds();
+    process.gpu_seen = process.birth = abft_nanoseconds();
     read_profile("ABFT_PROFILE");
     read_path("ABFT_LOG", process.log);
     read_path(ABFT_RECORD_VARIABLE, process.record);
@@ -257,7 +251,7 @@ bool abft_is_watched(void) {
 }
 
 uint64_t abft_start_timing(void) {
-    return abft_is_watched() ? nanoseconds() : 0;
+    return abft_is_watched() ? abft_nanoseconds() : 0;
 }
 
 static void add(_Atomic uint64_t *counter, uint64_t amount) {
@@ -266,7 +260,7 @@ static void add(_Atomic uint64_t *counter, uint64_t amount) {
 
 // The first thread of a process to get here has lived as long as the process.
 static void account_time(abft_routine_counts *counts, uint64_t start) {
-    uint64_t now = nanoseconds();
+    uint64_t now = abft_nanoseconds();
     thread.last_seen = thread.last_seen ? thread.last_seen : atomic_exchange(&process.birth, 0);
     add(&counts->protected_nanoseconds, now - start);
     add(&thread.stripe->lifetime_nanoseconds, now - (thread.last_seen ? thread.last_seen : start));
@@ -286,7 +280,7 @@ void abft_account_routine(const abft_entry *entry, uint64_t flops, bool checked,
 }
 
 static void share_gpu_counts(abft_routine_counts *counts, const abft_cuda_counts *more) {
-    uint64_t now = nanoseconds();
+    uint64_t now = abft_nanoseconds();
     add(&process.shared->gpu_lifetime_nanoseconds, now - atomic_exchange(&process.gpu_seen, now));
     add(&process.shared->passed_on, more->passed_on);
     add(&counts->calls[false], more->unchecked);

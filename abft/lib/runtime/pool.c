@@ -1,5 +1,7 @@
 #include "abft/lib/runtime/pool.h"
 
+#include "abft/lib/runtime/clock.h"
+
 #include <fenv.h>
 #include <linux/futex.h>
 #include <pthread.h>
@@ -8,7 +10,6 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 // The passes of one call follow each other faster than a sleeping thread wakes.
@@ -41,20 +42,14 @@ static void take_shares(bool adopt_mode) {
     }
 }
 
-static long long nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
-
 static void *work(void *unused) {
     for (;;) {
         unsigned round = pool.round;
         if (!pool.pinned || sched_getcpu() != pool.callers_cpu) {
             take_shares(true);
         }
-        for (long long until = nanoseconds() + SPIN_NANOSECONDS;
-             pool.round == round && nanoseconds() < until;) {
+        for (uint64_t until = abft_nanoseconds() + SPIN_NANOSECONDS;
+             pool.round == round && abft_nanoseconds() < until;) {
             sched_yield();
         }
         syscall(SYS_futex, &pool.round, FUTEX_WAIT_PRIVATE, round, NULL);

@@ -27,10 +27,6 @@ static inline void add_value(abft_sum *sum, double value) {
     }
 }
 
-void abft_sum_add(abft_sum *sum, double value) {
-    add_value(sum, value);
-}
-
 void abft_sum_replace(abft_sum *sum, double old_value, double new_value) {
     if (isfinite(old_value)) {
         add_exactly(&sum->high, &sum->low, -old_value);

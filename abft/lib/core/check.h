@@ -74,9 +74,6 @@ abft_product abft_checked_line(const abft_checker *checker, abft_side side, size
 // Sums that line of the result as it is now, in O(partition).
 abft_sum abft_observe(const abft_checker *checker, abft_side side, size_t line, size_t part);
 
-// Adds one value.
-void abft_sum_add(abft_sum *sum, double value);
-
 // Puts another value in place of one, in O(1).
 void abft_sum_replace(abft_sum *sum, double old_value, double new_value);
 

@@ -220,7 +220,7 @@ static bool hash_if_input(const char *path, const struct timespec *since, lf_has
 static bool hash_argument(const char *argument, const struct timespec *since, lf_hash *hash,
                           lf_error *err) {
     lf_hash_string(hash, argument);
-    char *words = lf_sprintf(err, "%s", argument), *rest = words;
+    char *words = lf_strdup(argument, err), *rest = words;
     bool ok = words && hash_if_input(argument, since, hash, err);
     for (const char *word; ok && (word = strsep(&rest, " \t\n'\"<>|;&="));)
         ok = !*word || strcmp(word, argument) == 0 || hash_if_input(word, since, hash, err);

@@ -114,7 +114,7 @@ bool lf_preload_open(lf_preload *preload, const char *profile, lf_error *err) {
     *preload = (lf_preload){.tally_file = -1, .library_file = -1};
     bool ok = true;
     for (char **variable = environ; ok && *variable; variable++) {
-        ok = put_variable(preload, lf_sprintf(err, "%s", *variable), err);
+        ok = put_variable(preload, lf_strdup(*variable, err), err);
     }
     char *library = ok ? lf_installed_path("lib/libabft_blas.so", err) : NULL;
     ok = library && list_library(preload, library, err) &&

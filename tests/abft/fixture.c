@@ -78,7 +78,7 @@ abft_call plain_call(int m, int n, int k) {
                        .alpha = 1};
 }
 
-static int between(lf_random *random, int least, int most) {
+int between(lf_random *random, int least, int most) {
     return least + (int)lf_random_below(random, (uint64_t)most - (uint64_t)least + 1);
 }
 

@@ -18,6 +18,9 @@ typedef enum {
 
 extern const char *const family_names[FAMILIES];
 
+// Uniform, with both ends.
+int between(lf_random *random, int least, int most);
+
 // Rows are the lines that SCALED_LINES scales.
 void fill(abft_view matrix, family kind, double scale, lf_random *random);
 

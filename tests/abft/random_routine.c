@@ -3,10 +3,6 @@
 #include <dlfcn.h>
 #include <string.h>
 
-static int between(lf_random *random, int least, int most) {
-    return least + (int)lf_random_below(random, (uint64_t)most - (uint64_t)least + 1);
-}
-
 static abft_number draw_scalar(lf_random *random, bool is_complex) {
     static const double values[] = {0, 1, 1, -1, 0.75, -1234.5};
     return (abft_number){values[between(random, 0, 5)],

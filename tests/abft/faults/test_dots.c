@@ -1,14 +1,10 @@
 // Dot steps of products of small integers, whose sums are exact in any order.
 #include "abft/lib/faults/dots.h"
 #include "base/base.h"
+#include "tests/support/unit.h"
 
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 enum { M = 3, N = 2, K = 150, BATCH = 2, LD = K + 3, STRIDE = LD * K, WORDS = BATCH * STRIDE / 2 };
 

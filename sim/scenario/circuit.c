@@ -1,5 +1,7 @@
 #include "sim/scenario/circuit.h"
 
+#include "sim/compile/graph.h"
+
 // Gives the program's nodes their numbers, by a counting sort, and returns each number's depth.
 static uint32_t *sort_by_depth(lf_ranked_circuit *circuit, lf_error *err) {
     const lf_program *program = &circuit->program;
@@ -61,12 +63,8 @@ static void copy_gates(lf_ranked_circuit *circuit) {
 // Counts each node's readers, and with room for them lists them too.
 static void visit_readers(lf_ranked_circuit *circuit, uint32_t *counts) {
     for (uint32_t node = circuit->program.first_gate; node < circuit->node_count; node++) {
-        lf_node gate = circuit->nodes[node].gate;
-        uint32_t inputs[] = {gate.select, gate.low == gate.select ? 0 : gate.low,
-                             gate.high == gate.select || gate.high == gate.low ? 0 : gate.high};
-        for (size_t i = 0; i < LF_COUNT_OF(inputs); i++) {
-            if (inputs[i] == 0)
-                continue;
+        uint32_t inputs[3];
+        for (unsigned i = lf_node_inputs(circuit->nodes[node].gate, inputs); i-- > 0;) {
             lf_ranked_node *read = &circuit->nodes[inputs[i]];
             uint32_t index = counts[inputs[i]]++;
             if (circuit->more_readers)

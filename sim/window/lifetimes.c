@@ -1,13 +1,15 @@
 // Works backwards from the nodes that nothing reads. Those that reach a loop are never finished.
 #include "sim/window/lifetimes.h"
 
+#include "sim/compile/graph.h"
+
 typedef struct {
     uint32_t *lifetimes, *readers_left, *finished, count;
 } search;
 
 static void pass_back(search *self, uint32_t node, uint32_t lifetime) {
     self->lifetimes[node] = LF_MAX(self->lifetimes[node], lifetime);
-    if (node != 0 && --self->readers_left[node] == 0)
+    if (--self->readers_left[node] == 0)
         self->finished[self->count++] = node;
 }
 
@@ -20,19 +22,15 @@ static void finish_nodes(const lf_ranked_circuit *circuit, search *self) {
             self->finished[self->count++] = node;
     }
     for (uint32_t i = 0; i < self->count; i++) {
-        uint32_t node = self->finished[i], lifetime = self->lifetimes[node];
-        lf_node gate = circuit->nodes[node].gate;
+        uint32_t node = self->finished[i], lifetime = self->lifetimes[node], inputs[3];
         if (node >= program->first_state && node < program->first_gate)
             pass_back(self, circuit->first_next + node - program->first_state, lifetime + 1);
-        pass_back(self, gate.select, lifetime);
-        pass_back(self, gate.low == gate.select ? 0 : gate.low, lifetime);
-        pass_back(self, gate.high == gate.select || gate.high == gate.low ? 0 : gate.high,
-                  lifetime);
+        for (unsigned j = lf_node_inputs(circuit->nodes[node].gate, inputs); j-- > 0;)
+            pass_back(self, inputs[j], lifetime);
     }
-    for (uint32_t node = 0; node < circuit->node_count; node++)
-        self->lifetimes[node] = node == 0                  ? 0
-                                : self->readers_left[node] ? LF_NONE
-                                                           : self->lifetimes[node];
+    for (uint32_t node = 1; node < circuit->node_count; node++)
+        if (self->readers_left[node] != 0)
+            self->lifetimes[node] = LF_NONE;
 }
 
 uint32_t *lf_node_lifetimes(const lf_ranked_circuit *circuit, lf_error *err) {

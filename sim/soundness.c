@@ -109,21 +109,27 @@ static bool check_loops(const batch *self) {
     return ok;
 }
 
-// Runs the floating design with a pattern on its first `limit` undriven nets, and 0 on the others.
-static bool differs_with(const batch *self, unsigned pattern, uint32_t limit, bool *differs) {
-    const lf_design *original = self->options->design;
-    lf_design design = *original->floating;
-    lf_netlist *netlist = &design.netlist;
+lf_gate *lf_raise_undriven(const lf_netlist *floating, unsigned pattern, uint32_t limit,
+                           lf_error *err) {
     bool *ones = NULL;
-    bool ok = LF_NEW(ones, netlist->net_count, self->err) &&
-              LF_NEW(netlist->gates, netlist->gate_count, self->err);
+    lf_gate *gates = NULL;
+    bool ok = LF_NEW(ones, floating->net_count, err) && LF_NEW(gates, floating->gate_count, err);
     lf_random random = lf_random_stream(pattern, 0, 0);
     for (uint32_t s = 0; ok && s < limit; s++)
-        ones[netlist->sites[s].net] = pattern == 0 || lf_random_bits(&random) & 1;
-    for (uint32_t g = 0; ok && g < netlist->gate_count; g++) {
-        netlist->gates[g] = original->floating->netlist.gates[g];
-        netlist->gates[g].table |= ones[netlist->gates[g].out] ? UINT8_MAX : 0;
+        ones[floating->sites[s].net] = pattern == 0 || lf_random_bits(&random) & 1;
+    for (uint32_t g = 0; ok && g < floating->gate_count; g++) {
+        gates[g] = floating->gates[g];
+        gates[g].table |= ones[gates[g].out] ? UINT8_MAX : 0;
     }
+    free(ones);
+    return gates;
+}
+
+// Runs the floating design with a pattern on its first `limit` undriven nets, and 0 on the others.
+static bool differs_with(const batch *self, unsigned pattern, uint32_t limit, bool *differs) {
+    lf_design design = *self->options->design->floating;
+    lf_netlist *netlist = &design.netlist;
+    netlist->gates = lf_raise_undriven(netlist, pattern, limit, self->err);
     netlist->site_count = 0;
     lf_unit_options options = {
         .design = &design,
@@ -131,14 +137,12 @@ static bool differs_with(const batch *self, unsigned pattern, uint32_t limit, bo
         .rounding = self->options->rounding,
         .threads = self->options->threads};
     const endings *a = &self->expected, *b = &self->varied;
-    ok = ok && options.operation && run_batch(self, &options, b);
+    bool ok = netlist->gates && options.operation && run_batch(self, &options, b);
     *differs =
         memcmp(a->results, b->results, self->count * self->words * sizeof *a->results) != 0 ||
         memcmp(a->flags, b->flags, self->count) != 0 ||
         memcmp(a->done_cycles, b->done_cycles, self->count * sizeof *a->done_cycles) != 0;
-    if (ones)
-        free(netlist->gates);
-    free(ones);
+    free(netlist->gates);
     return ok;
 }
 

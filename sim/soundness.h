@@ -15,4 +15,9 @@ typedef bool (*lf_plain_runner)(void *unit, const lf_unit_options *other, const 
 bool lf_check_soundness(const lf_unit_options *options, lf_plain_runner run, void *unit,
                         const uint64_t *operands, size_t count, lf_error *err);
 
+// A copy of a floating design's gates, with a pattern on the first `limit` undriven nets: all 1 for
+// pattern 0, and else random. The caller frees it; NULL on failure.
+lf_gate *lf_raise_undriven(const lf_netlist *floating, unsigned pattern, uint32_t limit,
+                           lf_error *err);
+
 #endif

@@ -1,6 +1,7 @@
 #include "sim/scenario/undriven.h"
 
 #include "sim/scenario/recorder.h"
+#include "sim/soundness.h"
 
 static bool find_difference(const lf_design *design, lf_recorder *const recorders[2],
                             const lf_waveform *waveform, uint32_t first, uint32_t *cycle,
@@ -32,17 +33,8 @@ static bool find_difference(const lf_design *design, lf_recorder *const recorder
 static bool try_ones(const lf_design *design, const lf_waveform *waveform, uint32_t first,
                      uint32_t count, uint32_t *cycle, lf_error *err) {
     lf_design raised = *design->floating;
-    lf_netlist *netlist = &raised.netlist;
-    bool *is_one = NULL;
-    netlist->gates = NULL;
-    bool ok =
-        LF_NEW(is_one, netlist->net_count, err) && LF_NEW(netlist->gates, netlist->gate_count, err);
-    for (uint32_t site = 0; ok && site < count; site++)
-        is_one[netlist->sites[site].net] = true;
-    for (uint32_t i = 0; ok && i < netlist->gate_count; i++) {
-        netlist->gates[i] = design->floating->netlist.gates[i];
-        netlist->gates[i].table |= is_one[netlist->gates[i].out] ? UINT8_MAX : 0;
-    }
+    raised.netlist.gates = lf_raise_undriven(&raised.netlist, 0, count, err);
+    bool ok = raised.netlist.gates != NULL;
     const lf_design *designs[] = {design->floating, &raised};
     lf_waveform copies[2] = {0};
     lf_recorder *recorders[2] = {0};
@@ -53,8 +45,7 @@ static bool try_ones(const lf_design *design, const lf_waveform *waveform, uint3
         lf_recorder_close(recorders[i]);
         lf_waveform_free(&copies[i]);
     }
-    free(is_one);
-    free(netlist->gates);
+    free(raised.netlist.gates);
     return ok;
 }
 

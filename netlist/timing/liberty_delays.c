@@ -27,13 +27,6 @@ static const lf_library_pin *library_pin(calculator *self, uint32_t pin) {
     return number == LF_NONE ? NULL : &self->tables.pins.items[number];
 }
 
-static bool is_related(const calculator *self, const lf_timing_group *group, uint32_t pin) {
-    const char *wanted = lf_circuit_text(&self->tables.circuit, group->from),
-               *name = lf_pin_name(&self->timer->pins, pin);
-    size_t length = strlen(wanted);
-    return strncmp(name, wanted, length) == 0 && (!name[length] || name[length] == '[');
-}
-
 static bool apply_group(calculator *self, const lf_timing_group *group, unsigned sense,
                         uint32_t from, uint32_t to) {
     lf_pin_delays *pins = &self->timer->pins;
@@ -77,8 +70,9 @@ static bool time_site(calculator *self, const lf_timed_cell *cell) {
     const lf_library_pin *output = to < end ? library_pin(self, to) : NULL;
     for (uint32_t next = output ? output->first_group : LF_NONE; next != LF_NONE;) {
         const lf_timing_group *group = &self->tables.groups.items[next];
+        const char *related = lf_circuit_text(&self->tables.circuit, group->from);
         for (uint32_t from = first; from < end; from++)
-            if (is_related(self, group, from) &&
+            if (lf_names_pin(&timer->pins, related, from) &&
                 !apply_group(self, group, sense_of(timer->timing, cell, pins[from].net), from, to))
                 return false;
         next = group->next;

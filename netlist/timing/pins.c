@@ -15,6 +15,12 @@ const char *lf_pin_name(const lf_pin_delays *pins, uint32_t pin) {
                                     : lf_netlist_text(pins->netlist, name);
 }
 
+bool lf_names_pin(const lf_pin_delays *pins, const char *name, uint32_t pin) {
+    const char *own = lf_pin_name(pins, pin);
+    size_t length = strlen(name);
+    return strncmp(own, name, length) == 0 && (!own[length] || own[length] == '[');
+}
+
 static bool add_pin(lf_pin_delays *pins, lf_cell_pin pin, lf_error *err) {
     return (lf_map_get(&pins->first_pins, pin.cell) != LF_NONE ||
             lf_map_put(&pins->first_pins, pin.cell, (uint32_t)pins->pins.count, err)) &&

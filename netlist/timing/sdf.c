@@ -210,11 +210,10 @@ static port read_port(reader *r) {
     return found;
 }
 
-// A bus's name stands for each of its bits, and no name for every pin.
+// An empty name stands for every pin.
 static bool names_pin(const reader *r, uint32_t name, uint32_t pin) {
-    const char *wanted = lf_names_text(&r->names, name), *own = lf_pin_name(r->pins, pin);
-    size_t length = strlen(wanted);
-    return strncmp(own, wanted, length) == 0 && (!length || !own[length] || own[length] == '[');
+    const char *wanted = lf_names_text(&r->names, name);
+    return !*wanted || lf_names_pin(r->pins, wanted, pin);
 }
 
 static void keep_larger(lf_delay *kept, lf_delay delay) {

@@ -51,6 +51,8 @@ bool lf_list_pins(const lf_netlist *netlist, lf_pin_delays *pins, lf_error *err)
 void lf_pin_delays_free(lf_pin_delays *pins);
 // The name of a pin.
 const char *lf_pin_name(const lf_pin_delays *pins, uint32_t pin);
+// Whether the name is the pin's, or that of its bus.
+bool lf_names_pin(const lf_pin_delays *pins, const char *name, uint32_t pin);
 // The pins of the cell of that name are `*first` and on, up to the one that is returned.
 uint32_t lf_pins_of(const lf_pin_delays *pins, uint32_t cell, uint32_t *first);
 // The delay between two pins, which is added as LF_NO_DELAYS if need be. NULL on failure.

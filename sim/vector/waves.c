@@ -152,7 +152,8 @@ static void leave_block(sweep_job *job, sweep_worker *worker, recording *block) 
     }
 }
 
-void lf_job_report_progress(sweep_job *job) {
+// For the calling thread only.
+static void report_progress(sweep_job *job) {
     const lf_sweep *sweep = job->layout.sweep;
     if (!sweep->progress || lf_seconds() < job->next_progress)
         return;
@@ -178,7 +179,7 @@ static void work_through(sweep_job *job, sweep_worker *worker, recording *block)
         if (!job->engine->kernel->run_stretch(worker, next))
             fail_job(job, &worker->error);
         if (worker->thread == 0)
-            lf_job_report_progress(job);
+            report_progress(job);
     }
     leave_block(job, worker, block);
 }
@@ -234,7 +235,7 @@ static bool run_wave(sweep_job *job) {
     if (!lf_counters_check_latencies(&job->totals, engine->options->operation, job->first_operand,
                                      job->end_operand, job->err))
         return false;
-    lf_job_report_progress(job);
+    report_progress(job);
     for (uint32_t i = 0; i < job->block_count; i++)
         omp_init_lock(&engine->blocks[i].counts_lock);
     if (is_for_gpu(job))

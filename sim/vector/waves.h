@@ -21,9 +21,6 @@ static inline void fail_job(sweep_job *job, const lf_error *error) {
         *job->err = *error;
 }
 
-// For the calling thread only.
-void lf_job_report_progress(sweep_job *job);
-
 // Follows the recorded wave's faults on the GPU.
 void lf_job_offload_wave(sweep_job *job);
 

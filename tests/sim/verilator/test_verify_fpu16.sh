@@ -8,7 +8,7 @@ source "$LINEFLIP_SOURCE_DIR/tests/support/common.sh"
 "$LINEFLIP" verify --design fpu16 --injections 12000 --threads 1 --json >verdict.json
 expect_equal '[12000,0,6]' "$(jq -c '[([.runs[].injections] | add), .mismatches, (.runs | length)]' \
     verdict.json)" "injections, mismatches and operations"
-# The unit has no delays, and so no pulses.
+# Pulses are compared only with --fault pulse.
 expect_equal true "$(jq '[.runs[] | del(.faults.pulse) | .masked, .state, .value, .faults[]] |
     all(. > 0)' verdict.json)" \
     "every outcome and fault kind is in the sample"

@@ -66,7 +66,7 @@ bool lf_check_undriven_nets(const lf_design *design, const lf_waveform *waveform
     }
     return found == LF_NONE ||
            LF_FAIL(err,
-                   "%s: the net '%s' has no driver, and its value changes an observed signal in "
+                   "%s: %s has no driver, and its value changes an observed signal in "
                    "cycle %u",
                    design->name, lf_netlist_text(netlist, netlist->sites[harmful - 1].name), found);
 }

@@ -59,3 +59,24 @@ sed -i 's/^    always #5/    parity twin (.clk(clk), .rst(rst), .show(show), .x(
 dump 10
 expect_exit 1 'bench.twin' "$LINEFLIP" characterize "${run[@]}" bench.vcd
 expect_equal "$wanted" "$(counts "${run[@]}" bench.vcd --scope bench.dut)" "one of two instances"
+
+# An undriven net is refused only where the waveform lets it reach an output.
+cat >loose.v <<'END'
+module loose (input clk, input [1:0] pick, output y);
+    wire first, second;
+    assign y = &pick ^ (pick[0] && first) ^ (pick[1] && second);
+endmodule
+END
+echo '{sources: loose.v, top: loose, clock: clk}' >loose.yaml
+pick() {
+    cat >loose.vcd <<END
+\$scope module loose \$end \$var wire 1 c clk \$end \$var wire 2 p pick [1:0] \$end \$var wire 1 y y \$end
+\$upscope \$end \$enddefinitions \$end
+#0 0c b0 p 0y #5 1c #10 0c b$1 p #15 1c #20 0c
+END
+    "$LINEFLIP" characterize --design loose.yaml --stimulus loose.vcd --threads 1 -o "loose$1.db"
+}
+quietly pick 00
+matters="has no driver, and its value changes an observed signal in cycle 1"
+expect_exit 1 "loose.yaml: net 'first' into logic of loose at loose.v:3 $matters" pick 01
+expect_exit 1 "loose.yaml: net 'second' into logic of loose at loose.v:3 $matters" pick 10

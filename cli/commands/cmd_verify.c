@@ -45,9 +45,11 @@ static error_t parse(int key, char *text, struct argp_state *state) {
     case KEY_FAULT:
         request->fault.kind =
             LF_PULSE + cli_choice(state, "--fault", text, &lf_fault_names[LF_PULSE], 1);
+        request->fault.kind_given = true;
         return 0;
     case KEY_WIDTH:
         request->fault.kind = LF_PULSE;
+        request->fault.kind_given = true;
         request->fault.widths = text;
         request->fault.width = (uint32_t)cli_count(state, "--width", text, 1, LF_MOST_PICOSECONDS);
         return 0;

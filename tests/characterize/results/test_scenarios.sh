@@ -41,3 +41,5 @@ for kind in '--stimulus bench.vcd --horizon 9' '--back-to-back 30 --mix copy=2 -
     expect_exit 0 'agree on all 600' "$LINEFLIP" verify --design copy.yaml $kind --injections 600
 done
 expect_exit 0 'agree on all 600' "$LINEFLIP" verify --design copy.yaml --injections 600
+expect_exit 2 'its --fault is seu' "$LINEFLIP" verify --design copy.yaml --adjacent 2 --width 20
+expect_exit 2 'its --fault is seu' "$LINEFLIP" verify --design copy.yaml --adjacent 2 --fault pulse

@@ -145,19 +145,12 @@ static const struct argp parser = {
            "\vExample:\n  lineflip inject --trials 10000 -o results.db -- ./solver\n"
            "  lineflip inject --fault stuck1 --trials 100 --check 'grep -q PASSED' -- ./solver"};
 
-static void write_option(FILE *stream, const char *name, const char *value) {
-    if (value) {
-        fprintf(stream, " %s ", name);
-        lf_write_shell_word(stream, value);
-    }
-}
-
 static void write_command(FILE *stream, const void *context) {
     const arguments *given = context;
     const lf_inject_options *inject = &given->inject;
     const char *profile = inject->profile ? inject->profile : getenv("ABFT_PROFILE");
     fputs("lineflip inject", stream);
-    write_option(stream, "--design", given->design.design_given ? given->design.design : NULL);
+    cli_write_option(stream, "--design", given->design.design_given ? given->design.design : NULL);
     if (inject->bit_flips)
         fputs(" --bit-flips", stream);
     else if (inject->units)
@@ -169,8 +162,8 @@ static void write_command(FILE *stream, const void *context) {
             protect_names[given->protect], inject->seed);
     if (inject->timeout > 0)
         fprintf(stream, " --timeout %.17g", inject->timeout);
-    write_option(stream, "--profile", profile && *profile ? profile : NULL);
-    write_option(stream, "--check", inject->check);
+    cli_write_option(stream, "--profile", profile && *profile ? profile : NULL);
+    cli_write_option(stream, "--check", inject->check);
     fputs(" --", stream);
     for (const char *const *word = inject->command; *word; word++) {
         fputc(' ', stream);

@@ -16,6 +16,13 @@ lf_design_choice cli_design_choice(const lf_design_options *design) {
                               design->threads ? design->threads : (unsigned)omp_get_max_threads()};
 }
 
+void cli_write_option(FILE *stream, const char *name, const char *value) {
+    if (value) {
+        fprintf(stream, " %s ", name);
+        lf_write_shell_word(stream, value);
+    }
+}
+
 void cli_write_limits(FILE *stream, double threshold, double tolerance) {
     if (!isnan(threshold))
         fprintf(stream, " --threshold %.17g", threshold);

@@ -19,6 +19,9 @@ static inline lf_fault_model cli_fault_model(const lf_fault_options *fault) {
 // The design that the options name, on every core unless they say otherwise.
 lf_design_choice cli_design_choice(const lf_design_options *design);
 
+// Writes " NAME VALUE" for a shell, unless the value is NULL.
+void cli_write_option(FILE *stream, const char *name, const char *value);
+
 // Writes --threshold and --tolerance, unless they are NAN.
 void cli_write_limits(FILE *stream, double threshold, double tolerance);
 

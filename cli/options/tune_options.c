@@ -258,23 +258,17 @@ const struct argp cli_tune_argp = {
            "\vExample:\n  lineflip tune --size 8,32 -o results.db\n"
            "  lineflip tune --recording sample --profile abft.profile"};
 
-static void write_path(FILE *stream, const char *option, const char *path) {
-    if (path) {
-        fprintf(stream, " %s ", option);
-        lf_write_shell_word(stream, path);
-    }
-}
-
 static void write_inputs(FILE *stream, const cli_tune_options *options) {
-    write_path(stream, "--design", options->design.design_given ? options->design.design : NULL);
+    cli_write_option(stream, "--design",
+                     options->design.design_given ? options->design.design : NULL);
     for (size_t i = 0; i < options->request.size_count; i++)
         fprintf(stream, "%s%zu", i ? "," : " --size ", options->request.sizes[i]);
     if (options->request.size_count)
         fprintf(stream, " --inputs %s", lf_distribution_names[options->request.distribution]);
-    write_path(stream, "--matrix-a", options->request.matrix_a);
-    write_path(stream, "--matrix-b", options->request.matrix_b);
-    write_path(stream, "--recording", options->request.recording);
-    write_path(stream, "--errors", options->request.errors);
+    cli_write_option(stream, "--matrix-a", options->request.matrix_a);
+    cli_write_option(stream, "--matrix-b", options->request.matrix_b);
+    cli_write_option(stream, "--recording", options->request.recording);
+    cli_write_option(stream, "--errors", options->request.errors);
     if (options->request.study)
         fprintf(stream, " --study %" PRId64, options->request.study);
     if (options->request.format_given) {

@@ -63,3 +63,7 @@ int cli_print_json(json_t *object) {
         cli_notify("cannot write the JSON result");
     return ok ? CLI_DONE : CLI_FAILED;
 }
+
+bool cli_print_result(json_t *object, lf_error *err) {
+    return cli_print_json(object) == CLI_DONE || LF_FAIL(err, "the result was not printed");
+}

@@ -43,4 +43,7 @@ void cli_notify(const char *message);
 // Prints and releases the object; NULL counts as out of memory. Returns the exit status.
 int cli_print_json(json_t *object);
 
+// The same as a step that can fail.
+bool cli_print_result(json_t *object, lf_error *err);
+
 #endif

@@ -55,8 +55,7 @@ static bool print_results(const options *given, const lf_results *results, lf_er
     if (!given->campaign.json)
         return lf_print_summary(&given->request, &given->campaign.work, results, given->details,
                                 stdout, err);
-    return cli_print_json(lf_summary_json(&given->request, results)) == CLI_DONE ||
-           LF_FAIL(err, "the result was not printed");
+    return cli_print_result(lf_summary_json(&given->request, results), err);
 }
 
 static int run(int argc, char **argv) {

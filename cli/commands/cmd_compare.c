@@ -178,8 +178,7 @@ static bool report(const arguments *given, const lf_compare_campaign *campaign, 
     cli_warn_nonconforming(&campaign->fpu, comparison->totals.nonconforming);
     if (!given->campaign.json)
         return lf_print_comparison(stdout, &campaign->options, comparison, given->details, err);
-    return cli_print_json(lf_comparison_json(&campaign->options, comparison)) == CLI_DONE ||
-           LF_FAIL(err, "the result was not printed");
+    return cli_print_result(lf_comparison_json(&campaign->options, comparison), err);
 }
 
 static int run(int argc, char **argv) {

@@ -171,10 +171,6 @@ static void write_command(FILE *stream, const void *context) {
     }
 }
 
-static bool print_json(json_t *object, lf_error *err) {
-    return cli_print_json(object) == CLI_DONE || LF_FAIL(err, "the result was not printed");
-}
-
 static int repeat_trial(const arguments *given) {
     lf_error err;
     lf_inject_campaign campaign = {.options = given->inject};
@@ -184,7 +180,7 @@ static int repeat_trial(const arguments *given) {
     bool ok =
         lf_repeat_trial(&campaign, given->trial, cli_notify, &repeated, &err) &&
         (given->campaign.json
-             ? print_json(lf_repeated_trial_json(&campaign.subject, &repeated), &err)
+             ? cli_print_result(lf_repeated_trial_json(&campaign.subject, &repeated), &err)
              : lf_print_repeated_trial(stdout, &campaign.subject, &repeated, given->details, &err));
     free(repeated.faultless);
     for (lf_shield shield = 0; shield < LF_SHIELD_COUNT; shield++)
@@ -195,7 +191,7 @@ static int repeat_trial(const arguments *given) {
 
 static bool report(const arguments *given, const lf_inject_campaign *campaign, lf_error *err) {
     cli_progress_clear();
-    return given->campaign.json ? print_json(lf_program_faults_json(campaign), err)
+    return given->campaign.json ? cli_print_result(lf_program_faults_json(campaign), err)
                                 : lf_print_program_faults(stdout, campaign, given->details, err);
 }
 

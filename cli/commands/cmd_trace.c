@@ -122,8 +122,7 @@ static bool show(const options *given, lf_error *err) {
     if (given->vcd && !lf_write_waveform(given->vcd, &retrace->injection, &retrace->trace, err))
         return false;
     if (given->json)
-        return cli_print_json(lf_trace_json(&retrace->injection, &retrace->trace)) == CLI_DONE ||
-               LF_FAIL(err, "the result was not printed");
+        return cli_print_result(lf_trace_json(&retrace->injection, &retrace->trace), err);
     if (!lf_print_trace(stdout, &retrace->injection, &retrace->trace, given->details, err))
         return false;
     if (retrace->database) {

@@ -33,8 +33,7 @@ static bool report(const cli_tune_options *options, const lf_tune_campaign *camp
                    lf_error *err) {
     warn(campaign);
     if (options->campaign.json)
-        return cli_print_json(lf_tune_json(campaign, options->sweep)) == CLI_DONE ||
-               LF_FAIL(err, "the result was not printed");
+        return cli_print_result(lf_tune_json(campaign, options->sweep), err);
     return lf_print_tune_answer(stdout, campaign, options->details, err) &&
            (!options->details || lf_print_tune_details(stdout, campaign, err)) &&
            (!options->sweep || lf_print_tune_sweep(stdout, campaign, err));

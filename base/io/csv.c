@@ -2,6 +2,7 @@
 
 #include "base/io/number.h"
 #include "base/memory.h"
+#include "base/option.h"
 
 #include <csv.h>
 #include <ctype.h>
@@ -286,4 +287,17 @@ bool lf_csv_number(const lf_csv *csv, const lf_csv_row *row, size_t column, lf_f
         return true;
     lf_error_prefix(err, "%s:%zu: column %zu", csv->path, row->line, column + 1);
     return false;
+}
+
+bool lf_csv_count(const char *name, const char *cell, uint64_t least, uint64_t most,
+                  uint64_t *count, lf_error *err) {
+    char *whole = lf_strdup(cell, err);
+    if (!whole)
+        return false;
+    char *point = strchr(whole, '.');
+    if (point && strcmp(point, ".0") == 0)
+        *point = '\0';
+    bool ok = lf_parse_count(name, whole, least, most, count, err);
+    free(whole);
+    return ok;
 }

@@ -46,4 +46,8 @@ bool lf_csv_is_numbered(const lf_csv *csv, const lf_csv_row *header);
 bool lf_csv_number(const lf_csv *csv, const lf_csv_row *row, size_t column, lf_format format,
                    uint64_t *words, lf_error *err);
 
+// A cell as by lf_parse_count, but also 3.0, which pandas writes in a column that has gaps.
+bool lf_csv_count(const char *name, const char *cell, uint64_t least, uint64_t most,
+                  uint64_t *count, lf_error *err);
+
 #endif

@@ -43,12 +43,7 @@ static bool read_width(const char *fault, const char *text, uint32_t *width, lf_
         return LF_FAIL(err, "the fault is seu or pulse, not '%.60s'", fault);
     if (!is_pulse && *text)
         return LF_FAIL(err, "an seu has no width");
-    // A spreadsheet or pandas writes 50.0 in a column that has gaps.
-    char whole[24];
-    size_t digits = strcspn(text, ".");
-    snprintf(whole, sizeof whole, "%.*s",
-             (int)(strcmp(text + digits, ".0") == 0 ? digits : strlen(text)), text);
-    bool ok = !is_pulse || lf_parse_count("width", whole, 1, LF_MOST_PICOSECONDS, &number, err);
+    bool ok = !is_pulse || lf_csv_count("width", text, 1, LF_MOST_PICOSECONDS, &number, err);
     *width = (uint32_t)number;
     return ok;
 }

@@ -72,15 +72,10 @@ static bool find_site(const reader *self, const char *name, uint32_t *site, lf_e
     return LF_FAIL(err, "the design has no site '%.200s'", name);
 }
 
-// A spreadsheet or pandas writes 3.0 in a column that has gaps.
 static bool read_cycles(const char *what, const char *cell, uint64_t least, uint32_t *cycles,
                         lf_error *err) {
-    char text[NUMBER_SIZE];
-    size_t digits = strcspn(cell, ".");
-    snprintf(text, sizeof text, "%.*s",
-             (int)(strcmp(cell + digits, ".0") == 0 ? digits : strlen(cell)), cell);
     uint64_t number = *cycles;
-    bool ok = !*cell || lf_parse_count(what, text, least, LF_MOST_WAVEFORM_CYCLES, &number, err);
+    bool ok = !*cell || lf_csv_count(what, cell, least, LF_MOST_WAVEFORM_CYCLES, &number, err);
     *cycles = (uint32_t)number;
     return ok;
 }

@@ -45,6 +45,7 @@ refused() {
 refused 'site,cylce\np_reg,1\n' "wrong.csv:1: unknown column 'cylce'"
 refused 'site\np_reg\nnone\n' "wrong.csv:3: the design has no site 'none'"
 refused 'site,cycle\np_reg,-1\n' 'wrong.csv:2: cycle takes a whole number'
+refused 'site,cycle\np_reg,00000000000000000000001x\n' 'wrong.csv:2: cycle takes a whole number'
 refused 'id,site,fault\na,p_reg,stuck0\na,p_reg,stuck1\n' 'wrong.csv:3: this fault and that of line 2'
 refused 'site\n' 'lists no faults'
 expect_exit 2 'cannot go with' "$LINEFLIP" characterize --design copy.yaml --fault-list list.csv --cycle 1

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# The design of tests/data/parity, as plain.yaml and checked.yaml, and its testbench's dump.
+# The design of tests/data/parity, as plain.yaml, checked.yaml and, with an operation, copy.yaml;
+# and its testbench's dump.
 # shellcheck source=tests/characterize/campaign.sh
 source "$LINEFLIP_SOURCE_DIR/tests/characterize/campaign.sh"
 
@@ -7,6 +8,13 @@ command -v iverilog >/dev/null || skip "Icarus Verilog is not installed"
 cp "$LINEFLIP_SOURCE_DIR"/tests/data/parity/* .
 printf '%s\n' 'sources: parity.v' 'clock: clk' >plain.yaml
 echo 'alarms: [err]' | cat plain.yaml - >checked.yaml
+cat checked.yaml - >copy.yaml <<'END'
+format: bits4
+drive: [{cycle: 0, set: {x: a}}]
+latency: 1
+result: q
+operations: {copy: {}}
+END
 
 # dump CYCLES: writes bench.vcd.
 dump() {

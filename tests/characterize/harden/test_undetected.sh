@@ -3,13 +3,6 @@
 # shellcheck source=tests/characterize/parity.sh
 source "$LINEFLIP_SOURCE_DIR/tests/characterize/parity.sh"
 
-cat checked.yaml - >copy.yaml <<'END'
-format: bits4
-drive: [{cycle: 0, set: {x: a}}]
-latency: 1
-result: q
-operations: {copy: {}}
-END
 hardened() {
     "$LINEFLIP" harden "${@:2}" --json 2>notes.txt | jq -c "$1" || fail "$*: $(<notes.txt)"
 }

@@ -4,14 +4,7 @@
 source "$LINEFLIP_SOURCE_DIR/tests/characterize/parity.sh"
 
 dump 300
-cat checked.yaml - >copy.yaml <<'END'
-alarm_within: 1
-format: bits4
-drive: [{cycle: 0, set: {x: a}}]
-latency: 1
-result: q
-operations: {copy: {}}
-END
+echo 'alarm_within: 1' >>copy.yaml
 printf '%s\n' id,site,fault,cycle 'pair,q_reg[0],seu,1' 'pair,q_reg[1],seu,1' 'held,p_reg,stuck1,0' >list.csv
 
 # traced FILTER OPTION...

@@ -4,13 +4,6 @@
 source "$LINEFLIP_SOURCE_DIR/tests/characterize/parity.sh"
 
 dump 10
-cat checked.yaml - >copy.yaml <<'END'
-format: bits4
-drive: [{cycle: 0, set: {x: a}}]
-latency: 1
-result: q
-operations: {copy: {}}
-END
 cat >list.csv <<'END'
 id;site;fault;cycle;duration
 pair;q_reg[0];;1;
